@@ -1,0 +1,1 @@
+"""CITY: builds, stores and answers questions about an informed environment."""

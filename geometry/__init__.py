@@ -1,0 +1,1 @@
+"""Positions, frames of reference, and the walking mesh with its kernels."""

@@ -1,0 +1,1 @@
+"""What clients share: messages, the stimulus/reaction language and the connection."""

@@ -1,0 +1,1 @@
+"""SERVER: a broker that knows no client and no service in advance."""

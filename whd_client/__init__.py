@@ -1,0 +1,1 @@
+"""WHD, the Web Human Director: people, their bodies and their animation."""
