@@ -47,9 +47,11 @@ class Origin:
 
 def to_y_up(points: ArrayLike) -> NDArray[np.float64]:
     """Turn (..., 3) city coordinates into those of H-Anim and glTF: north becomes -z."""
-    return np.asarray(points, np.float64)[..., [0, 2, 1]] * np.array([1.0, 1.0, -1.0])
+    x, y, z = np.moveaxis(np.asarray(points, np.float64), -1, 0)
+    return np.stack([x, z, -y], axis=-1)
 
 
 def to_z_up(points: ArrayLike) -> NDArray[np.float64]:
     """Turn (..., 3) H-Anim or glTF coordinates into the city's."""
-    return np.asarray(points, np.float64)[..., [0, 2, 1]] * np.array([1.0, -1.0, 1.0])
+    x, y, z = np.moveaxis(np.asarray(points, np.float64), -1, 0)
+    return np.stack([x, -z, y], axis=-1)
