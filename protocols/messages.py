@@ -1,0 +1,237 @@
+"""Every message that passes between a client and the broker. `docs/protocol.md` explains each."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct, field
+
+VERSION = 1
+MAX_MESSAGE_BYTES = 4 * 2**20  # of one message to the broker
+
+Name = Annotated[str, Meta(min_length=1, max_length=200)]
+Kind = Annotated[str, Meta(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,31}\Z")]
+Interruption = Literal["failed", "superseded", "cancelled"]
+Status = Literal["done", Interruption]
+
+
+class Key(Struct, frozen=True, array_like=True):
+    """Something that one client at a time owns, such as `["person", "James"]`."""
+
+    noun: Name
+    name: Name
+
+
+class Message(Struct, tag=str.lower, kw_only=True):
+    v: int = VERSION
+    run: int = 0  # the run that this message is part of; 0 for none
+    by: str = ""  # the client on whose behalf it is sent; the broker fills this in
+
+
+# From a client
+
+
+class Hello(Message, kw_only=True):
+    """The first message: who the client is, and its protocol."""
+
+    kind: Kind = "CLIENT"
+    protocol: Annotated[str, Meta(max_length=200_000)] = ""
+    token: str = ""
+    instance: str = ""  # the same at each reconnection, so that it replaces a stale connection
+    steps: bool = False  # whether it wants ticks, and the clock should wait for it
+    claims: list[tuple[Key, int]] = field(default_factory=list)  # each with its epoch
+
+
+class Order(Message, kw_only=True):
+    """A stimulus: text, an integer, or words that are already apart."""
+
+    id: int = 0
+    body: str | int | list[Any]
+    verbose: bool = False
+
+
+class Call(Message, kw_only=True):
+    """A request straight to a service."""
+
+    id: int
+    words: list[Any]
+
+
+class Cancel(Message, kw_only=True):
+    id: int
+
+
+class Claim(Message, kw_only=True):
+    id: int
+    key: Key
+    epoch: int = 0
+
+
+class Release(Message, kw_only=True):
+    key: Key
+
+
+class Started(Message, kw_only=True):
+    """The request is an action: its answer may take `limit` seconds of simulated time."""
+
+    request: int
+    limit: Annotated[float, Meta(gt=0, le=1e9)]
+
+
+class Answer(Message, kw_only=True):
+    request: int
+    values: list[Any] = field(default_factory=list)
+
+
+class Refusal(Message, kw_only=True):
+    request: int
+    cause: str
+    status: Interruption = "failed"
+
+
+class Publish(Message, kw_only=True):
+    topic: Name
+    put: dict[str, Any] = field(default_factory=dict)
+    remove: list[str] = field(default_factory=list)
+
+
+class Subscribe(Message, kw_only=True):
+    topic: Name
+
+
+class Unsubscribe(Message, kw_only=True):
+    topic: Name
+
+
+class Seen(Message, kw_only=True):
+    """Acknowledges one frame."""
+
+    topic: Name
+
+
+class Stepped(Message, kw_only=True):
+    """Acknowledges one tick."""
+
+
+# From the broker
+
+
+class Welcome(Message, kw_only=True):
+    client: str  # the name that the broker gave this client
+    time: float
+
+
+class Error(Message, kw_only=True):
+    """The last message was wrong. If that is fatal, the broker hangs up: do not dial again."""
+
+    cause: str
+    fatal: bool = False
+
+
+class Joined(Message, kw_only=True):
+    client: str
+    kind: str
+    orders: list[str]
+    services: list[str]
+
+
+class Left(Message, kw_only=True):
+    client: str
+    kind: str
+
+
+class Accepted(Message, kw_only=True):
+    id: int
+    key: Key | None = None  # what the order is about
+
+
+class Note(Message, kw_only=True):
+    """News of an order that is under way."""
+
+    id: int
+    text: str
+
+
+class Exchange(Message, kw_only=True):
+    """One message of a verbose order's run."""
+
+    id: int
+    sender: str
+    receiver: str
+    text: str
+
+
+class Ended(Message, kw_only=True):
+    """The end of an order, a call or a claim."""
+
+    id: int
+    status: Status
+    text: str = ""
+    time: float = 0.0
+    data: dict[str, Any] = field(default_factory=dict)  # the facts of an order
+    values: list[Any] = field(default_factory=list)  # the answer to a call
+
+
+class Request(Message, kw_only=True):
+    request: int
+    service: str  # its name; empty for a client that declares no services
+    args: dict[str, Any]  # by the names in the service's pattern, in their order
+    words: list[Any]  # the whole message
+
+
+class Withdrawn(Message, kw_only=True):
+    """Nobody waits for this request any more."""
+
+    request: int
+
+
+class Lost(Message, kw_only=True):
+    """Another client owns this key now."""
+
+    key: Key
+    owner: str
+
+
+class Frame(Message, kw_only=True):
+    topic: str
+    snapshot: bool = False  # whether `put` is the whole topic
+    put: dict[str, Any] = field(default_factory=dict)
+    remove: list[str] = field(default_factory=list)
+
+
+class Tick(Message, kw_only=True):
+    """Simulate the `dt` seconds up to `time`. A `dt` of 0 only asks for an acknowledgement."""
+
+    time: float
+    dt: float
+
+
+FromClient = (
+    Hello
+    | Order
+    | Call
+    | Cancel
+    | Claim
+    | Release
+    | Started
+    | Answer
+    | Refusal
+    | Publish
+    | Subscribe
+    | Unsubscribe
+    | Seen
+    | Stepped
+)
+FromBroker = (
+    Welcome
+    | Error
+    | Joined
+    | Left
+    | Accepted
+    | Note
+    | Exchange
+    | Ended
+    | Request
+    | Withdrawn
+    | Lost
+    | Frame
+    | Tick
+)
