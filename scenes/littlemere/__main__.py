@@ -1,0 +1,6 @@
+"""Rewrite the demo town's map."""
+
+from townsfolk.scenes import DEMO_TOWN
+from townsfolk.scenes.littlemere.plan import draw_town
+
+DEMO_TOWN.write_text(draw_town().to_xml(), encoding="utf-8", newline="\n")
