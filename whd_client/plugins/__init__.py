@@ -1,0 +1,1 @@
+"""The animation plugins that come with townsfolk."""
