@@ -1,0 +1,100 @@
+"""Contact sheets of posed bodies, for what only the eye can judge. It draws colours, not textures.
+
+python tests/support/sheets.py FOLDER    draws the town's people, and James's gaits
+"""
+
+import struct
+import sys
+import zlib
+from pathlib import Path
+
+import numba
+import numpy as np
+
+from townsfolk.scenes.bodies import NAMES, make_body
+from townsfolk.whd_client.animation import Situation, Skeleton, pose_all, quaternions
+from townsfolk.whd_client.plugins.catalogue import usual_hac
+
+LIGHT = quaternions.normalised(np.array([0.4, 0.6, 0.8]))
+
+
+def skinned(body, part, pose):
+    """The positions and normals of a part in a pose."""
+    skeleton = Skeleton(body)
+    joints, weights = part.binding()
+    positions = skeleton.carry(pose, joints, part.positions[:, None])
+    normals = np.ones_like(part.positions) * LIGHT if part.normals is None else part.normals
+    normals = quaternions.rotate(skeleton.place(pose)[1][joints], normals[:, None])
+    return (weights[..., None] * positions).sum(1), (weights[..., None] * normals).sum(1)
+
+
+def draw(body, pose=None, *, turn=0.0, size=(200, 400), span=(-0.05, 2.0)):
+    """An image of the heights in `span` (m), with the body turned to its left by `turn` degrees."""
+    width, height = 2 * size[0], 2 * size[1]
+    scale = height / (span[1] - span[0])
+    image, depth = np.full((height, width, 3), 0.87), np.full((height, width), -np.inf)
+    image[int(span[1] * scale) :] = 0.7
+    view = quaternions.from_angles((0, np.radians(turn), 0))
+    for part in body.parts:
+        positions, normals = skinned(body, part, pose or Skeleton(body).rest)
+        positions, normals = quaternions.rotate(view, positions), quaternions.rotate(view, normals)
+        light = 0.45 + 0.1 * normals[:, 1] + 0.55 * np.maximum(normals @ LIGHT, 0)
+        colours = np.multiply(part.material.colour, 1 if part.colours is None else part.colours)
+        screen = positions * (scale, -scale, 1) + (width / 2, span[1] * scale, 0)
+        _fill(image, depth, screen, part.triangles, colours * light[:, None] ** 0.6)
+    return image.reshape(size[1], 2, size[0], 2, 3).mean(axis=(1, 3))
+
+
+@numba.njit
+def _fill(image, depth, points, triangles, colours):
+    for i, j, k in triangles:
+        (ax, ay, az), (bx, by, bz), (cx, cy, cz) = points[i], points[j], points[k]
+        area = (bx - ax) * (cy - ay) - (by - ay) * (cx - ax)
+        if area >= 0:  # it faces away
+            continue
+        for y in range(max(int(min(ay, by, cy)), 0), min(int(max(ay, by, cy)) + 1, len(depth))):
+            right = min(int(max(ax, bx, cx)) + 1, depth.shape[1])
+            for x in range(max(int(min(ax, bx, cx)), 0), right):
+                u = ((bx - x) * (cy - y) - (by - y) * (cx - x)) / area
+                v = ((cx - x) * (ay - y) - (cy - y) * (ax - x)) / area
+                w = 1 - u - v
+                z = u * az + v * bz + w * cz
+                if min(u, v, w) >= 0 and z > depth[y, x]:
+                    depth[y, x] = z
+                    image[y, x] = u * colours[i] + v * colours[j] + w * colours[k]
+
+
+def png(rows):
+    """Rows of images, all of one size, as the bytes of a PNG file."""
+    pixels = (255 * np.clip(np.vstack([np.hstack(row) for row in rows]), 0, 1)).astype(np.uint8)
+    header = struct.pack(">IIBBBBB", pixels.shape[1], len(pixels), 8, 2, 0, 0, 0)
+    data = zlib.compress(b"".join(b"\0" + line.tobytes() for line in pixels))
+    chunks = (b"IHDR" + header, b"IDAT" + data, b"IEND")
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
+        for chunk in chunks
+    )
+
+
+def steady_pose(body, **situation):
+    return pose_all([(usual_hac(Skeleton(body)), Situation(**situation))], 0.0)[0]
+
+
+def cast_sheet(detail="medium"):
+    bodies = [make_body(name, detail) for name in NAMES]
+    return png(
+        [draw(body, steady_pose(body), turn=turn, size=(160, 400)) for body in bodies]
+        for turn in (0, 90, 180)
+    )
+
+
+def gait_sheet(body, speeds=(0.6, 1.34, 3.5), turn=90):
+    phases = np.arange(8) / 8
+    poses = [[steady_pose(body, speed=speed, phase=phase) for phase in phases] for speed in speeds]
+    return png([draw(body, pose, turn=turn, size=(240, 360)) for pose in row] for row in poses)
+
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[1])
+    (folder / "cast.png").write_bytes(cast_sheet())
+    (folder / "gaits.png").write_bytes(gait_sheet(make_body("james")))

@@ -1,0 +1,193 @@
+"""The Human Animation Context: the plugins of one humanoid, and how they are mixed."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import msgspec
+import numpy as np
+
+from townsfolk.protocols.errors import TownsfolkError
+from townsfolk.whd_client.animation.plugin import Layer, Mix, Moment, Neighbour, Plugin, Situation
+from townsfolk.whd_client.animation.skeleton import Pose, Skeleton
+from townsfolk.whd_client.animation.track import Contribution, Progress, Track
+
+STATE_VERSION = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Ending:
+    """A plugin that has left its HAC."""
+
+    plugin: Plugin
+    outcome: str  # "done", "stopped" or "failed"
+    error: str = ""  # what it raised
+
+
+class _SavedPose(msgspec.Struct):
+    rotations: list[tuple[float, float, float, float]]
+    shift: tuple[float, float, float]
+
+
+class _SavedTrack(msgspec.Struct):
+    name: str
+    fields: dict[str, Any]
+    progress: Progress
+    layer: _SavedPose | None
+    weights: list[float]
+
+
+class _Saved(msgspec.Struct):
+    version: int
+    tracks: list[_SavedTrack]
+    pose: _SavedPose | None
+
+
+class Hac:
+    """Time passes in `advance`, which is needed only while it is `busy`. `pose_all` poses it."""
+
+    __slots__ = ("_tracks", "pose", "skeleton")
+
+    def __init__(self, skeleton: Skeleton, plugins: Iterable[Plugin] = ()) -> None:
+        """Make one with `plugins` already faded in."""
+        self.skeleton = skeleton
+        self.pose = skeleton.rest  # the last that was computed
+        self._tracks: list[Track] = []
+        for plugin in plugins:
+            self._add(plugin, plugin.mix).progress.level = 1.0
+
+    @property
+    def active(self) -> dict[str, Mix]:
+        """The mix of each plugin that is running and not on its way out, by name."""
+        return {t.plugin.name: t.mix for t in self._tracks if not t.progress.outcome}
+
+    @property
+    def busy(self) -> bool:
+        """False if it only stands or walks in the usual way, as the baked clips show it."""
+        usual = [t.steady and t.plugin.baked and t.mix == t.plugin.mix for t in self._tracks]
+        return len(usual) != 2 or not all(usual)
+
+    def start(self, plugin: Plugin, mix: Mix | None = None) -> None:
+        """Fade a plugin in. One of the same name that is running fades out."""
+        mix = mix or plugin.mix
+        self.skeleton.mask(mix.mask)
+        if plugin.name in self.active:
+            self.stop(plugin.name)
+        self._add(plugin, mix)
+
+    def stop(self, name: str) -> None:
+        """Fade a plugin out."""
+        self._running(name).progress.outcome = "stopped"
+
+    def remix(self, name: str, mix: Mix) -> None:
+        """Fade a running plugin over to another weight, mask, priority or exclusiveness."""
+        self.skeleton.mask(mix.mask)
+        self._running(name).remix(mix)
+
+    def advance(self, seconds: float) -> list[Ending]:
+        """Move the fades on. Tells which plugins have ended or failed, each once."""
+        endings = []
+        for track in list(self._tracks):
+            track.advance(seconds)
+            if track.progress.outcome and track.progress.level == 0:
+                track.stop()
+                self._tracks.remove(track)
+                endings.append(Ending(track.plugin, track.progress.outcome, track.progress.error))
+        return endings
+
+    def close(self) -> None:
+        """Stop every plugin at once, as the person leaves."""
+        while self._tracks:
+            self._tracks.pop().stop()
+
+    def contributions(
+        self, situation: Situation, time: float, near: Callable[[], Sequence[Neighbour]]
+    ) -> list[Contribution]:
+        """Ask each plugin for its layer. They come back in rising rank, ready for the blend."""
+        for track in self._tracks:
+            elapsed = track.progress.elapsed
+            track.ask(
+                Moment(
+                    skeleton=self.skeleton,
+                    situation=situation,
+                    time=time,
+                    elapsed=elapsed,
+                    near=near,
+                )
+            )
+        layers = [layer for track in self._tracks for layer in track.contributions()]
+        return sorted(layers, key=lambda layer: layer.rank)
+
+    def save(self) -> dict[str, Any]:
+        """Its whole state, as values that JSON can hold."""
+        tracks = [
+            _SavedTrack(
+                track.plugin.name,
+                msgspec.to_builtins(track.plugin),
+                track.progress,
+                _saved_pose(track.layer) if track.layer else None,
+                track.layer.weights.tolist() if track.layer else [],
+            )
+            for track in self._tracks
+        ]
+        pose = None if self.pose is self.skeleton.rest else _saved_pose(self.pose)
+        state: dict[str, Any] = msgspec.to_builtins(_Saved(STATE_VERSION, tracks, pose))
+        return state
+
+    @classmethod
+    def restore(
+        cls,
+        skeleton: Skeleton,
+        state: Mapping[str, Any],
+        make_plugin: Callable[[str, Mapping[str, Any]], Plugin],
+    ) -> Self:
+        """The HAC that `save` described. `make_plugin` is usually a `Catalogue`'s `make`."""
+        if (version := state.get("version")) != STATE_VERSION:
+            raise TownsfolkError(
+                f"This animation state has version {version}, but {STATE_VERSION} is needed. "
+                "Restore it with the townsfolk that saved it."
+            )
+        try:
+            saved = msgspec.convert(state, _Saved)
+        except msgspec.ValidationError as error:
+            raise TownsfolkError(f"This animation state is damaged: {error}.") from error
+        hac = cls(skeleton)
+        hac.pose = _restored_pose(saved.pose, skeleton) if saved.pose else skeleton.rest
+        for each in saved.tracks:
+            track = Track(make_plugin(each.name, each.fields), each.progress)
+            if each.layer:
+                pose, track.layer = _restored_pose(each.layer, skeleton), Layer(skeleton)
+                track.layer.rotations, track.layer.shift = pose.rotations, pose.shift
+                track.layer.weights[:] = each.weights
+            hac._tracks.append(track)
+        for track in hac._tracks:  # only now, so that a refused state leaves nothing open
+            track.start(skeleton)
+        return hac
+
+    def _add(self, plugin: Plugin, mix: Mix) -> Track:
+        track = Track(plugin, Progress(mixes=[mix], shares=[1.0], level=float(mix.fade == 0)))
+        track.start(self.skeleton)
+        self._tracks.append(track)
+        # In the order of their names, even the rounding is the same however they were started.
+        self._tracks.sort(key=lambda each: each.plugin.name)
+        return track
+
+    def _running(self, name: str) -> Track:
+        for track in self._tracks:
+            if track.plugin.name == name and not track.progress.outcome:
+                return track
+        running = ", ".join(self.active) or "none"
+        raise TownsfolkError(f"No plugin {name!r} is running for this person. Running: {running}.")
+
+
+def _saved_pose(pose: Pose | Layer) -> _SavedPose:
+    return _SavedPose(pose.rotations.tolist(), pose.shift.tolist())
+
+
+def _restored_pose(saved: _SavedPose, skeleton: Skeleton) -> Pose:
+    if len(saved.rotations) != len(skeleton):
+        raise TownsfolkError(
+            f"This animation state is for a body of {len(saved.rotations)} joints, not "
+            f"{len(skeleton)}. Restore it onto the body that it was saved from."
+        )
+    return Pose(np.array(saved.rotations), np.array(saved.shift))

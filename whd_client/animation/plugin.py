@@ -1,0 +1,123 @@
+"""The interface between a HAC and its plugins."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import msgspec
+import numpy as np
+from numpy.typing import ArrayLike
+
+from townsfolk.formats.values import Floats, Vector
+from townsfolk.protocols.errors import TownsfolkError
+from townsfolk.whd_client.animation import quaternions
+from townsfolk.whd_client.animation.skeleton import Pose, Skeleton
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Mix:
+    """How a HAC takes one plugin into account."""
+
+    weight: float = 1.0  # 0 to 1; the rest is left to plugins of lower priority
+    priority: int = 10  # the higher covers the lower, equals are averaged; walking has 1
+    mask: tuple[str, ...] = ()  # the regions and joints that it may move; none means all
+    exclusive: bool = False  # no other plugin moves the joints that this one moves
+    fade: float = 0.3  # s to come in, go out or change the mix; 0 to about 2
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.weight <= 1:
+            raise TownsfolkError(f"A plugin's weight must be from 0 to 1, not {self.weight}.")
+        if not 0 <= self.fade < math.inf:
+            raise TownsfolkError(f"A plugin's fade must be 0 seconds or more, not {self.fade}.")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Situation:
+    """Where a person is in the city, and how they move."""
+
+    name: str = ""
+    position: Vector = (0.0, 0.0, 0.0)  # m east, north and up
+    heading: float = 0.0  # rad anticlockwise from east
+    speed: float = 0.0  # m/s
+    phase: float = 0.0  # gait cycles; the left heel strikes at 0 and the right at 0.5
+    turning: float = 0.0  # rad/s, positive to the left
+    slope: float = 0.0  # m that the ground rises for each metre ahead
+    on_steps: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Neighbour:
+    """Another person nearby."""
+
+    situation: Situation
+    skeleton: Skeleton
+    pose: Pose
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Moment:
+    """All that a plugin is told when it is asked for a pose."""
+
+    skeleton: Skeleton
+    situation: Situation
+    time: float  # s on the simulation's clock
+    elapsed: float  # s that the HAC has advanced since the plugin started
+    near: Callable[[], Sequence[Neighbour]]  # nearest first; found only when called
+
+
+class Layer:
+    """What one plugin wants: rotations for some joints. It leaves the others alone.
+
+    Whoever turns the root also decides its shift.
+    """
+
+    __slots__ = ("rotations", "shift", "skeleton", "weights")
+
+    def __init__(self, skeleton: Skeleton) -> None:
+        self.skeleton = skeleton
+        self.rotations: Floats = skeleton.rest.rotations.copy()
+        self.weights: Floats = np.zeros(len(skeleton))  # 0 to 1 for each joint
+        self.shift: Floats = np.zeros(3)
+
+    def turn(self, joint: str, rotation: ArrayLike) -> None:
+        """Give a joint a quaternion. A joint that this body lacks is passed over."""
+        if (index := self.skeleton.index.get(joint)) is not None:
+            self.rotations[index] = rotation
+            self.weights[index] = 1.0
+
+    def bend(self, angles: Mapping[str, Vector]) -> None:
+        """Give joints radians about x, y and z, as `quaternions.from_angles` reads them."""
+        index = self.skeleton.index
+        if known := {index[joint]: xyz for joint, xyz in angles.items() if joint in index}:
+            self.rotations[list(known)] = quaternions.from_angles(list(known.values()))
+            self.weights[list(known)] = 1.0
+
+
+class Plugin(msgspec.Struct, dict=True, forbid_unknown_fields=True):
+    """One source of motion for one person.
+
+    A subclass's fields are its parameters and its state: they are saved and restored with the
+    person. What cannot be saved, such as a socket, is opened in `start` as a plain attribute.
+    """
+
+    name: ClassVar[str]
+    mix: ClassVar[Mix] = Mix()  # unless whoever starts it gives another
+    baked: ClassVar[bool] = False  # true of idle and walking alone, which the page can draw unaided
+
+    def duration(self) -> float:
+        """The seconds after which it has ended by itself. It fades out just before."""
+        return math.inf
+
+    def start(self, skeleton: Skeleton) -> None:
+        """Called before the first pose, and again after being restored."""
+
+    def pose(self, moment: Moment) -> Layer | None:
+        """What it wants now; on None, what it last wanted fades out until it gives more.
+
+        It is called only while a pose is needed, so never count on a steady rate.
+        """
+        raise NotImplementedError("it has no pose method")
+
+    def stop(self) -> None:
+        """Called once when it has faded out, or has raised."""

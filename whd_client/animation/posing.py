@@ -1,0 +1,73 @@
+"""Poses many HACs at once."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+
+from townsfolk.whd_client.animation.hac import Hac
+from townsfolk.whd_client.animation.plugin import Neighbour, Situation
+from townsfolk.whd_client.animation.skeleton import Pose
+from townsfolk.whd_client.animation.track import Contribution
+
+NEAR = 10.0  # m within which people are told of each other, unless the caller finds neighbours
+
+Human = tuple[Hac, Situation]
+
+
+def pose_all(
+    humans: Sequence[Human],
+    time: float,
+    near: Callable[[Situation], Iterable[Human]] | None = None,
+) -> list[Pose]:
+    """The pose of each human at `time` on the simulation's clock. Each HAC also keeps its own.
+
+    `near` gives the people around someone, and is called only when a plugin asks; without it they
+    are sought among `humans`. Those among `humans` are seen in their previous pose, so that the
+    order does not matter even when two watch each other. Any others are posed on demand.
+    """
+    posed = {hac for hac, _ in humans}
+
+    def neighbours(own: Hac, situation: Situation) -> list[Neighbour]:
+        def distance(human: Human) -> float:
+            return math.dist(human[1].position, situation.position)
+
+        around = near(situation) if near else (each for each in humans if distance(each) <= NEAR)
+        others = [human for human in around if human[0] is not own]
+        others.sort(key=lambda human: (distance(human), human[1].name))
+        if unposed := [human for human in others if human[0] not in posed]:
+            pose_all(unposed, time, near=lambda _: ())
+            posed.update(hac for hac, _ in unposed)
+        return [Neighbour(where, hac.skeleton, hac.pose) for hac, where in others]
+
+    by_size: dict[int, dict[Hac, list[Contribution]]] = defaultdict(dict)
+    for hac, situation in humans:
+        layers = hac.contributions(situation, time, partial(neighbours, hac, situation))
+        by_size[len(hac.skeleton)][hac] = layers
+    for joints, batch in by_size.items():
+        for hac, pose in zip(batch, _blend(list(batch.values()), joints), strict=True):
+            hac.pose = pose
+    return [hac.pose for hac, _ in humans]
+
+
+def _blend(stacks: list[list[Contribution]], joints: int) -> list[Pose]:
+    from townsfolk.whd_client.animation.blend import blend  # numba takes 0.4 s to load
+
+    layers = [layer for stack in stacks for layer in stack]
+    closes = [
+        this != above
+        for stack in stacks
+        for this, above in pairwise([*(layer.rank for layer in stack), None])
+    ]
+    rotations, shifts = blend(
+        np.array([layer.rotations for layer in layers], np.float64).reshape(-1, joints, 4),
+        np.array([layer.shift for layer in layers], np.float64).reshape(-1, 3),
+        np.array([layer.weights for layer in layers], np.float64).reshape(-1, joints),
+        np.array(closes, np.bool_),
+        np.cumsum([0, *map(len, stacks)]),
+    )
+    rotations.flags.writeable = shifts.flags.writeable = False  # neighbours' plugins see them
+    return list(map(Pose, rotations, shifts))
