@@ -1,0 +1,89 @@
+"""The lines of a town view: kerbs, railings, road markings, railways and barriers."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+from shapely import GeometryType
+
+from townsfolk.city_db.model import Feature
+from townsfolk.city_db.view.format import Layer, pack_arrays, pack_lines
+from townsfolk.city_db.view.survey import Floats, Survey, simple_parts
+from townsfolk.geometry.mesh import WALL
+
+PROBE = 0.05  # m beyond an edge at which to look for what lies there
+RAILING_FROM = 0.6  # m of drop
+DASH_LENGTH = 2.5  # m
+DASH_PERIOD = 7.0  # m
+MARKED_HALF_WIDTH = 2.6  # m of road on both sides of a centre line that is painted
+BARRIER_LOOKS = {"hedge": "hedge", "wall": "wall", "city_wall": "wall", "retaining_wall": "wall"}
+
+
+def lines(survey: Survey) -> list[Layer]:
+    layers = [
+        _mapped("railway", survey.features("railway")),
+        *_barriers(survey),
+        *_edges(survey),
+        Layer(kind="marking", shapes=pack_arrays(_dashes(survey))),
+    ]
+    return [layer for layer in layers if layer.shapes.parts]
+
+
+def _mapped(kind: str, features: list[Feature]) -> Layer:
+    return Layer(kind=kind, shapes=pack_lines(simple_parts(features, GeometryType.LINESTRING)[0]))
+
+
+def _barriers(survey: Survey) -> Iterator[Layer]:
+    by_look = defaultdict(list)
+    for barrier in survey.features("barrier"):
+        by_look[BARRIER_LOOKS.get(barrier.properties.get("barrier", ""), "fence")].append(barrier)
+    return (_mapped(look, barriers) for look, barriers in by_look.items())
+
+
+def _edges(survey: Survey) -> Iterator[Layer]:
+    """A kerb where a sidewalk meets a carriageway, and a railing where a deck meets the air."""
+    mesh = survey.model.mesh
+    kinds = survey.env_kinds[mesh.envs]
+    beyond = np.where(mesh.neighbours == WALL, "wall", kinds[mesh.neighbours])
+    is_open = np.isin(beyond, ("wall", "carriageway")) & (mesh.levels >= 0)[:, None]
+    triangle, corner = np.nonzero(is_open)
+    ends = np.column_stack([corner, (corner + 1) % 3])
+    edges = mesh.vertices[mesh.triangles[triangle[:, None], ends]]
+    by_road = _carriageway_beside(survey, edges, mesh.levels[triangle], PROBE) >= 0
+
+    kerbs = edges[by_road & ~np.isin(kinds[triangle], ("carriageway", "crossing"))]
+    railings = edges[~by_road & (edges[:, :, 2].max(axis=1) > RAILING_FROM)]
+    yield Layer(kind="kerb", shapes=pack_arrays(kerbs))
+    yield Layer(kind="railing", shapes=pack_arrays(railings))
+
+
+def _carriageway_beside(
+    survey: Survey, segments: Floats, levels: NDArray[np.integer], distance: float
+) -> NDArray[np.intp]:
+    """`Survey.carriageway_at` so far to the right of the middle of each segment."""
+    along = segments[:, 1, :2] - segments[:, 0, :2]
+    right = along[:, ::-1] * [1, -1] / np.linalg.norm(along, axis=1, keepdims=True).clip(1e-9)
+    probes = shapely.points(segments[:, :, :2].mean(axis=1) + right * distance)
+    return survey.carriageway_at(np.asarray(probes), levels)
+
+
+def _dashes(survey: Survey) -> Floats:
+    """Centre lines for the roads with room for two lanes, left off junctions and crossings."""
+    centres, owners = simple_parts(survey.roads, GeometryType.LINESTRING)
+    counts = (shapely.length(centres) // DASH_PERIOD).astype(int)
+    line = np.repeat(np.arange(len(centres)), counts)
+    number = np.arange(len(line)) - np.repeat(np.cumsum(counts) - counts, counts)
+    distances = (number[:, None] + 0.5) * DASH_PERIOD + [-DASH_LENGTH / 2, DASH_LENGTH / 2]
+    ends = shapely.line_interpolate_point(centres[line, None], distances)
+    dashes = np.nan_to_num(shapely.get_coordinates(ends, include_z=True)).reshape(-1, 2, 3)
+    levels = np.array([road.level for road in survey.roads], int)[owners[line]]
+
+    junctions = {env.id for env in survey.envs("junction")}
+    # The last entry answers for index -1: no carriageway at all.
+    in_street = np.array([*(env.parent not in junctions for env in survey.carriageways), False])
+    found = [survey.carriageway_at(ends[:, end], levels) for end in (0, 1)]
+    found += [_carriageway_beside(survey, dashes, levels, s * MARKED_HALF_WIDTH) for s in (1, -1)]
+    painted: Floats = dashes[in_street[np.array(found)].all(axis=0)]
+    return painted
