@@ -1,0 +1,15 @@
+/** The files that clients offer through the broker. */
+export class Assets {
+  readonly #headers: HeadersInit;
+
+  constructor(token: string) {
+    this.#headers = token ? { Authorization: `Bearer ${token}` } : {};
+  }
+
+  async fetch(...path: string[]): Promise<ArrayBuffer> {
+    const address = ["assets", ...path.map(encodeURIComponent)].join("/");
+    const response = await fetch(address, { headers: this.#headers });
+    if (!response.ok) throw new Error((await response.text()) || response.statusText);
+    return response.arrayBuffer();
+  }
+}

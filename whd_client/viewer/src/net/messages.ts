@@ -1,0 +1,30 @@
+/** The part of the wire protocol that the page uses. docs/protocol.md explains each message. */
+
+export const VERSION = 1;
+
+export type Key = [noun: string, name: string];
+export type Status = "done" | "failed" | "superseded" | "cancelled";
+
+export type FromPage =
+  | { type: "hello"; kind: string; token: string; instance: string }
+  | { type: "order"; id: number; body: string }
+  | { type: "subscribe" | "seen"; topic: string };
+
+export interface Frame {
+  type: "frame";
+  topic: string;
+  snapshot?: boolean;
+  put?: Record<string, unknown>;
+  remove?: string[];
+}
+
+export type OrderNews =
+  | { type: "accepted"; id: number; key?: Key | null }
+  | { type: "note"; id: number; text: string }
+  | { type: "ended"; id: number; status: Status; text?: string };
+
+export type FromBroker =
+  | { type: "welcome"; client: string }
+  | { type: "error"; cause: string; fatal?: boolean }
+  | OrderNews
+  | Frame;

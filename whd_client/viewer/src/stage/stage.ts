@@ -1,0 +1,78 @@
+import { PerspectiveCamera, Scene, WebGLRenderer } from "three";
+import { Signal } from "../signal";
+
+const FIELD_OF_VIEW = 42; // degrees from top to bottom
+const LONGEST_STEP = 1; // s that an animation may advance in one frame
+
+/** What is drawn over what. Where two share a number, depth decides. */
+export enum Layer {
+  Backdrop = -2,
+  Ground = -1,
+  Town = 0,
+  Marks = 1,
+  Silhouettes = 2,
+  People = 3,
+}
+
+/** Advances by so many seconds up to `now` (ms), and says whether it is still moving. */
+export type Animation = (seconds: number, now: number) => boolean;
+
+/** The canvas and its scene, in the city's axes: z is up. It draws only when asked to. */
+export class Stage {
+  readonly scene = new Scene();
+  readonly camera = new PerspectiveCamera(FIELD_OF_VIEW);
+  readonly drawn = new Signal();
+  readonly canvas: HTMLCanvasElement;
+  readonly #renderer: WebGLRenderer;
+  readonly #animations: Animation[] = [];
+  #requested = false;
+  #lastFrame: number | undefined;
+
+  /** Gives nothing where the browser has no WebGL 2. */
+  static on(canvas: HTMLCanvasElement): Stage | undefined {
+    const context = canvas.getContext("webgl2", { antialias: true, alpha: false });
+    return context ? new Stage(canvas, context) : undefined;
+  }
+
+  private constructor(canvas: HTMLCanvasElement, context: WebGL2RenderingContext) {
+    this.canvas = canvas;
+    this.#renderer = new WebGLRenderer({ canvas, context });
+    this.#renderer.shadowMap.enabled = true;
+    this.camera.up.set(0, 0, 1);
+    new ResizeObserver(() => this.#resize()).observe(canvas);
+    canvas.addEventListener("webglcontextrestored", () => this.redraw());
+  }
+
+  /** Animations run before each frame, in the order in which they were added. */
+  animate(animation: Animation): void {
+    this.#animations.push(animation);
+  }
+
+  redraw(): void {
+    if (this.#requested) return;
+    this.#requested = true;
+    requestAnimationFrame(() => this.#draw(performance.now()));
+  }
+
+  #draw(now: number): void {
+    this.#requested = false;
+    const seconds = Math.min((now - (this.#lastFrame ?? now - 16)) / 1000, LONGEST_STEP);
+    const moving = this.#animations.map((animation) => animation(seconds, now));
+    if (moving.includes(true)) this.redraw();
+    this.#lastFrame = this.#requested ? now : undefined;
+    this.#renderer.render(this.scene, this.camera);
+    const { calls, triangles, frame } = this.#renderer.info.render;
+    Object.assign(this.canvas.dataset, { drawCalls: calls, triangles, frame });
+    this.drawn.tell();
+  }
+
+  #resize(): void {
+    const { clientWidth, clientHeight } = this.canvas;
+    if (!clientWidth || !clientHeight) return;
+    this.#renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
+    this.#renderer.setSize(clientWidth, clientHeight, false);
+    this.camera.aspect = clientWidth / clientHeight;
+    this.camera.updateProjectionMatrix();
+    this.redraw();
+  }
+}

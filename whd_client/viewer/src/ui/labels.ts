@@ -1,0 +1,89 @@
+import { type Camera, Vector3 } from "three";
+import { Signal } from "../signal";
+import { byId, element } from "./dom";
+
+const MOST_SHOWN = 36;
+const MARGIN = 7; // px kept clear around a label
+const REPEAT_DISTANCE = 380; // px between labels with the same text
+
+export interface Label {
+  /** The same from frame to frame. */
+  id: string;
+  text: string;
+  look: "person" | "followed" | "goal" | "landmark" | "place" | "street";
+  /** Where the middle of its lower edge goes. */
+  at: Vector3;
+}
+
+interface Box {
+  left: number;
+  top: number;
+  right: number;
+  bottom: number;
+}
+
+/** Names over the picture. Of two that would overlap, the later one is left out. */
+export class Labels {
+  readonly picked = new Signal<Label>();
+  readonly #layer = byId("labels", HTMLElement);
+  readonly #sizes = new Map<string, { width: number; height: number }>();
+  #shown = new Map<string, HTMLElement>();
+
+  show(labels: Iterable<Label>, camera: Camera): void {
+    const screen = this.#layer.getBoundingClientRect();
+    const panels = Array.from(document.querySelectorAll(".panel"), (p) =>
+      p.getBoundingClientRect(),
+    );
+    const placed: { label: Label; box: Box }[] = [];
+    for (const label of labels) {
+      const box = this.#boxOf(label, camera, screen);
+      if (!box || panels.some((panel) => isNear(panel, box, 0))) continue;
+      const gap = (other: Label) => (isRepeat(label, other) ? REPEAT_DISTANCE : MARGIN);
+      if (placed.some((other) => isNear(other.box, box, gap(other.label)))) continue;
+      if (placed.push({ label, box }) === MOST_SHOWN) break;
+    }
+    const shown = new Map(placed.map(({ label, box }) => [label.id, this.#put(label, box)]));
+    for (const [id, tag] of this.#shown) if (!shown.has(id)) tag.remove();
+    this.#shown = shown;
+  }
+
+  /** Nothing unless the label is wholly on the screen. */
+  #boxOf(label: Label, camera: Camera, screen: DOMRect): Box | undefined {
+    const { x, y, z } = new Vector3().copy(label.at).project(camera);
+    if (Math.max(Math.abs(x), Math.abs(y), Math.abs(z)) > 1) return undefined;
+    const { width, height } = this.#sizeOf(label);
+    const left = Math.round(((1 + x) * screen.width - width) / 2);
+    const top = Math.round(((1 - y) * screen.height) / 2 - height);
+    const box = { left, top, right: left + width, bottom: top + height };
+    return left >= 0 && top >= 0 && box.right <= screen.width ? box : undefined;
+  }
+
+  #sizeOf({ look, text }: Label) {
+    const key = `${look} ${text}`;
+    let size = this.#sizes.get(key);
+    if (!size) {
+      const probe = this.#layer.appendChild(element("span", `label ${look}`, text));
+      size = { width: probe.offsetWidth, height: probe.offsetHeight };
+      probe.remove();
+      this.#sizes.set(key, size);
+    }
+    return size;
+  }
+
+  #put(label: Label, { left, top }: Box): HTMLElement {
+    const tag = this.#shown.get(label.id) ?? this.#layer.appendChild(element("span", ""));
+    if (tag.textContent !== label.text) tag.textContent = label.text;
+    tag.className = `label ${label.look}`;
+    tag.style.transform = `translate(${left}px, ${top}px)`;
+    tag.onclick = () => this.picked.tell(label);
+    return tag;
+  }
+}
+
+function isRepeat(label: Label, other: Label): boolean {
+  return label.text === other.text && label.look !== "person" && other.look !== "followed";
+}
+
+function isNear(a: Box, b: Box, gap: number): boolean {
+  return Math.max(a.left - b.right, b.left - a.right, a.top - b.bottom, b.top - a.bottom) < gap;
+}

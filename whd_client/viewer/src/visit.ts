@@ -1,0 +1,145 @@
+import { goalNames, personNames, placeNames } from "./names";
+import type { Assets } from "./net/assets";
+import type { Order, Orders } from "./net/orders";
+import type { RouteEntry, Streams } from "./net/streams";
+import { Crowd } from "./people/crowd";
+import { Routes } from "./people/routes";
+import { Daylight } from "./stage/daylight";
+import { Rig } from "./stage/rig";
+import type { Stage } from "./stage/stage";
+import { Scenery } from "./town/scenery";
+import { CameraButtons, showTitle } from "./ui/chrome";
+import { type Label, Labels } from "./ui/labels";
+import type { Notices } from "./ui/notices";
+
+const MOST_ROUTES = 12; // when more are walked, only that of the person in focus is drawn
+
+/** What the visitor sees: which scene, from where, and with whom in focus. */
+export class Visit {
+  readonly scenery: Scenery;
+  readonly #crowd: Crowd;
+  readonly #rig: Rig;
+  readonly #daylight: Daylight;
+  readonly #routes = new Routes();
+  readonly #labels = new Labels();
+  readonly #buttons = new CameraButtons();
+  #chosen: string | undefined; // the person last followed
+  #isFollowing = false;
+  /** The person last given an order here. The camera follows once that gives them a new route. */
+  #awaited: { order: Order; name: string } | undefined;
+  #knownRoutes = new Map<string, RouteEntry>();
+
+  constructor(
+    private readonly stage: Stage,
+    private readonly streams: Streams,
+    private readonly notices: Notices,
+    assets: Assets,
+    orders: Orders,
+  ) {
+    this.scenery = new Scenery(stage, assets, notices);
+    this.#crowd = new Crowd(stage, streams, assets, notices);
+    this.#rig = new Rig(stage);
+    this.#daylight = new Daylight(stage);
+    stage.scene.add(this.#routes);
+    stage.animate((seconds, now) => this.#advance(seconds, now));
+    stage.drawn.listen(() => this.#labels.show(this.#names(), stage.camera));
+
+    this.scenery.changed.listen((isOther) => this.#arrive(isOther));
+    streams.scenes.changed.listen(() => this.#refresh());
+    streams.people.changed.listen(() => this.#refresh());
+    streams.routes.changed.listen(() => this.#hearRoutes());
+    orders.changed.listen((order) => this.#hearOrder(order));
+    this.#labels.picked.listen(({ look, text }) => look === "person" && this.#follow(text));
+    this.#buttons.overview.addEventListener("click", () => this.#survey("glide"));
+    this.#buttons.follow.addEventListener("click", () =>
+      this.#follow(this.#isFollowing ? undefined : this.#inFocus),
+    );
+  }
+
+  get #inFocus(): string | undefined {
+    const { entries } = this.streams.people;
+    return this.#chosen && entries.has(this.#chosen) ? this.#chosen : entries.keys().next().value;
+  }
+
+  get #followed(): string | undefined {
+    return this.#isFollowing ? this.#chosen : undefined;
+  }
+
+  #follow(name: string | undefined): void {
+    this.#isFollowing = name !== undefined;
+    this.#chosen = name ?? this.#chosen;
+    if (name === undefined) this.#rig.release();
+    else this.#rig.follow(() => this.#crowd.rowOf(name));
+    this.#refresh();
+  }
+
+  #survey(how: "jump" | "glide"): void {
+    this.#follow(undefined);
+    if (this.scenery.view) this.#rig.survey(this.scenery.view.focus, how);
+  }
+
+  #hearOrder(order: Order): void {
+    if (order.status === "accepted" && order.key?.[0] === "person") {
+      this.#awaited ??= { order, name: order.key[1] };
+    } else if (order.status === "sent" || order === this.#awaited?.order) {
+      this.#awaited = undefined;
+    }
+  }
+
+  #hearRoutes(): void {
+    const { entries } = this.streams.routes;
+    const name = this.#awaited?.name;
+    if (name && entries.has(name) && entries.get(name) !== this.#knownRoutes.get(name)) {
+      this.#awaited = undefined;
+      if (name !== this.#followed) this.#follow(name);
+    }
+    this.#knownRoutes = new Map(entries);
+    this.stage.redraw();
+  }
+
+  /** Shows the scene of whoever is followed, else the one on show, else the first on offer. */
+  #refresh(): void {
+    const { scenes, people } = this.streams;
+    const followed = people.entries.get(this.#followed ?? "");
+    if (this.#isFollowing && !followed) return void this.#follow(undefined);
+    this.#buttons.show(this.#inFocus, this.#isFollowing);
+    for (const scene of [followed?.scene, this.scenery.scene, ...scenes.entries.keys()]) {
+      const entry = scene !== undefined && scenes.entries.get(scene);
+      if (entry) return void this.scenery.show(scene, entry.revision);
+    }
+    this.scenery.forget();
+    if (scenes.isCurrent) {
+      this.notices.show("city", "No city has joined yet. Start one with “townsfolk city”.");
+    }
+  }
+
+  #arrive(isOther: boolean): void {
+    if (this.scenery.view) showTitle(this.scenery.view);
+    this.#daylight.recast();
+    if (isOther && !this.#isFollowing) this.#survey("jump");
+  }
+
+  #advance(seconds: number, now: number): boolean {
+    const walking = this.#crowd.update(now, this.scenery.scene, this.#followed);
+    const gliding = this.#rig.update(seconds);
+    this.#daylight.fit(this.#rig.target);
+    this.#routes.show(this.#routesOnShow());
+    return walking || gliding;
+  }
+
+  #routesOnShow(): RouteEntry[] {
+    const { entries } = this.streams.routes;
+    const routes =
+      entries.size > MOST_ROUTES ? [entries.get(this.#inFocus ?? "")] : entries.values();
+    return [...routes].flatMap((route) =>
+      route && route.scene === this.scenery.scene ? route : [],
+    );
+  }
+
+  *#names(): Generator<Label> {
+    const eye = this.stage.camera.position;
+    yield* personNames(this.#crowd.figures, this.#followed, eye);
+    yield* goalNames(this.#routesOnShow());
+    yield* placeNames(this.scenery.view?.labels ?? [], eye);
+  }
+}
