@@ -1,0 +1,76 @@
+"""Keeps a city in a GeoPackage file, or on PostGIS when it is shared."""
+
+import re
+from pathlib import Path
+
+from shapely.errors import ShapelyError
+from sqlalchemy import Connection, Table
+
+from townsfolk.city_db.model import CityModel
+from townsfolk.city_db.store import rows
+from townsfolk.city_db.store.database import Columns, Database
+from townsfolk.city_db.store.geopackage import GeoPackage
+from townsfolk.city_db.store.tables import BUILT
+from townsfolk.protocols.errors import TownsfolkError
+
+__all__ = ["is_database_url", "load_city", "save_city"]
+
+
+def save_city(model: CityModel, target: Path | str) -> None:
+    """Save a city to a file or a `postgresql://` URL, in place of the city that is there.
+
+    Tables that a build does not fill are kept. If saving fails, nothing has changed.
+    """
+    database = _database(target)
+    with database.writing() as connection:
+        for table in BUILT:
+            connection.execute(table.delete())
+        try:
+            database.insert(connection, rows.to_tables(model), model.origin)
+        except UnicodeEncodeError as error:
+            raise TownsfolkError(
+                f"Cannot save {database.label}: {error.object!r:.80} is not valid Unicode. "
+                "Rename it, or the file that it was named after."
+            ) from error
+
+
+def load_city(source: Path | str) -> CityModel:
+    """Load the city of a file or a `postgresql://` URL. An older one is backed up and migrated."""
+    database = _database(source)
+    with database.reading() as connection:
+        try:
+            return rows.from_tables(lambda table: _select(database, connection, table))
+        except (ValueError, TypeError, LookupError, ShapelyError) as error:
+            raise TownsfolkError(
+                f"Cannot read {database.label}: it is damaged ({error}). "
+                "Restore a copy, or build the city again."
+            ) from error
+
+
+def is_database_url(location: Path | str) -> bool:
+    """Whether this names a database server rather than a file."""
+    # One slash is enough for PostgreSQL, because that is what `Path` leaves of a URL.
+    return bool(re.match(r"postgres(ql)?(\+\w+)?:[/\\]|[a-z][\w+]+://", str(location), re.I))
+
+
+def _database(location: Path | str) -> Database:
+    if not is_database_url(location):
+        return GeoPackage(Path(location))
+    try:
+        from townsfolk.city_db.store.postgis import PostGis
+    except ImportError as error:
+        raise TownsfolkError(
+            "A city at a URL needs PostgreSQL's driver. Install it with "
+            "`pip install 'townsfolk[postgis]'`."
+        ) from error
+    return PostGis(str(location))
+
+
+def _select(database: Database, connection: Connection, table: Table) -> Columns:
+    found = connection.execute(table.select().order_by(table.c.fid)).all()
+    columns: Columns = {
+        column.name: [row[index] for row in found] for index, column in enumerate(table.columns)
+    }
+    if "shape" in columns:
+        columns["shape"] = database.decode_shapes(columns["shape"])
+    return columns

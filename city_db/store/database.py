@@ -1,0 +1,33 @@
+"""What the store needs of a kind of database."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, Protocol
+
+from shapely import Geometry
+from sqlalchemy import Connection, Table
+
+from townsfolk.geometry.frames import Origin
+
+# A table's values by column name. They travel in columns so that shapely converts them at once.
+Columns = dict[str, Sequence[Any]]
+
+
+class Database(Protocol):
+    """The home of one city. Its own failures come out as `TownsfolkError`."""
+
+    label: str  # how messages name it; never holds a password
+
+    def reading(self) -> AbstractContextManager[Connection]:
+        """One consistent view of the city, at the newest revision."""
+
+    def writing(self) -> AbstractContextManager[Connection]:
+        """Tables of the newest revision. Either all changes to them are kept, or none."""
+
+    def insert(
+        self, connection: Connection, tables: Mapping[Table, Columns], origin: Origin | None
+    ) -> None:
+        """Fill empty tables, whose shapes are in metres around `origin`."""
+
+    def decode_shapes(self, values: Sequence[bytes]) -> list[Geometry]:
+        """Turn what a `shape` column holds into shapes."""
