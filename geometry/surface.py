@@ -95,21 +95,28 @@ class Surface:
         z = height_in(self.corners, triangle, point)
         return Spot(triangle, int(self.levels[triangle]), *point, z)
 
-    def under(self, position: Position, *, piece: int | None = None) -> Spot | None:
+    def under(self, position: Position) -> Spot | None:
         """The spot on which someone at `position` stands, or None if that is off the mesh.
 
         Whoever has just stepped from one level to the next may still carry the old one, so another
         level is taken if it is nearer in space.
         """
         _, level, x, y, z = position
-        own = self.nearest(x, y, level=level, piece=piece, within=FOOTING)
+        own = self.nearest(x, y, level=level, within=FOOTING)
         gap = math.dist(own.point, (x, y)) if own else FOOTING
         if gap > TOUCH:
             for other in self._other_levels(level):
-                spot = self.nearest(x, y, level=other, piece=piece, within=gap)
+                spot = self.nearest(x, y, level=other, within=gap)
                 if spot and math.dist((*spot.point, spot.z), (x, y, z)) < gap - TOUCH:
                     return spot
         return own
+
+    def off_the_edge(self, spot: Spot, step: float = 0.3) -> Spot:
+        """Move a spot up to `step` metres towards the middle of its triangle."""
+        here = np.array([spot.x, spot.y, spot.z])
+        inwards = self.corners[spot.triangle].mean(axis=0) - here
+        moved = here + inwards * step / max(step, float(np.linalg.norm(inwards)))
+        return Spot(spot.triangle, spot.level, *moved.tolist())
 
     def in_sight(self, a: Position, b: Position) -> bool:
         """Whether one can walk from `a` to `b` in a straight line."""

@@ -25,7 +25,7 @@ def leaf(kind, shape, *, z=0.0, walkable=True, **fields):
 def place(name, kind, *doors, level=0, z=0.0, **fields):
     """A place with an entry at each of `doors`, which lies at the first unless given a shape."""
     entries = tuple(Entry(level=level, x=x, y=y, z=z, inferred=False) for x, y in doors)
-    fields = {"id": f"{kind} {name} {doors}", "shape": shapely.multipoints(doors[:1]), **fields}
+    fields = {"id": f"{kind} {name} {doors}", "shape": shapely.Point(*doors[:1]), **fields}
     return Place(name=name, kinds=(kind,), level=level, entries=entries, **fields)
 
 

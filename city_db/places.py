@@ -1,0 +1,177 @@
+"""From the text of an order to the spot that someone should walk to."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+
+from townsfolk.city_db.model import CityModel, Place
+from townsfolk.city_db.names import Gazetteer, Meaning, kind_of, listed
+from townsfolk.city_db.routing.router import Router
+from townsfolk.geometry.position import Position
+from townsfolk.geometry.surface import Spot
+from townsfolk.protocols.errors import TownsfolkError
+
+REACH = 50.0  # m; a spot farther than this from a place does not stand for it
+NEAR = 3.0  # m; a spot this close needs no remark, and the ground wins over a bridge by as much
+OUTLINE_POINTS = 48  # tried, at most, round a place that has no entry in reach
+OTHERS_NAMED = 10
+
+_NUMBER = r"\s*([-+]?\d+(?:\.\d*)?)\s*"
+_LAT_LON = re.compile(f"{_NUMBER},{_NUMBER}")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Match:
+    """What a query was taken to mean."""
+
+    position: Position
+    place: Place | None  # None for coordinates
+    label: str  # the name, "the bench", or the coordinates
+    note: str = ""  # what was matched if it was not exact, and which others there are
+
+
+class Finder:
+    """Answers "where is ...?" with a spot that can be reached on foot."""
+
+    def __init__(self, model: CityModel, router: Router) -> None:
+        self._model = model
+        self._router = router
+        self._surface = router.graph.surface
+        self._gazetteer = Gazetteer(model.places)
+        self._entry_spots: dict[int, list[Spot]] = {}
+
+    def find(self, query: str, start: Spot) -> Match:
+        query = query.strip()
+        if not query:
+            raise TownsfolkError("No place was given. Give a name, a kind of place, or LAT,LON.")
+        if coordinates := _LAT_LON.fullmatch(query):
+            return self._at(query, float(coordinates[1]), float(coordinates[2]), start)
+        meaning = self._gazetteer.look_up(query)
+        place, spot, is_entry = self._nearest(meaning, query, start)
+        gap = 0.0 if is_entry else float(shapely.distance(place.shape, shapely.Point(spot.point)))
+        notes = _matched(query, meaning, place), _others(meaning, place), _short_of(gap)
+        return Match(
+            position=spot.position(self._model.scene),
+            place=place,
+            label=_label(place),
+            note=" ".join(filter(None, notes)),
+        )
+
+    def _nearest(self, meaning: Meaning, query: str, start: Spot) -> tuple[Place, Spot, bool]:
+        """The place and its spot that are nearest on foot, and whether that is an entry."""
+        pieces, places = self._surface.pieces, meaning.places
+        piece = int(pieces[start.triangle])
+        entries = [(p, s) for p in places for s in self._entries(p) if pieces[s.triangle] == piece]
+        options = entries or [(p, s) for p in places if (s := self._beside(p, piece))]
+        row = self._router.nearest(start, [spot for _, spot in options])
+        if row is None:
+            what = _label(places[0]) if len(places) == 1 else f'any match for "{query}"'
+            raise _out_of_reach(what, any(self._entries(place) for place in places))
+        return *options[row], bool(entries)
+
+    def _entries(self, place: Place) -> list[Spot]:
+        if id(place) not in self._entry_spots:
+            doors = (Position(self._model.scene, e.level, e.x, e.y, e.z) for e in place.entries)
+            self._entry_spots[id(place)] = [s for s in map(self._surface.under, doors) if s]
+        return self._entry_spots[id(place)]
+
+    def _beside(self, place: Place, piece: int) -> Spot | None:
+        """The spot of a piece that is nearest to a place, on the level where it is entered."""
+        outline = shapely.get_coordinates(shapely.segmentize(place.shape, REACH / 10))
+        points = outline[:: math.ceil(len(outline) / OUTLINE_POINTS) or 1].tolist()
+        levels = sorted({entry.level for entry in place.entries}) or [place.level]
+        spot = self._closest(points, levels, piece)[0]
+        if spot is None and not place.entries:  # upstairs, in a building with no floors mapped
+            return self._closest(points, [0], piece)[0]
+        return spot
+
+    def _closest(
+        self, points: Sequence[Sequence[float]], levels: Sequence[int], piece: int
+    ) -> tuple[Spot | None, float]:
+        best, gap = None, REACH
+        for level in levels:
+            for x, y in points:
+                if spot := self._surface.nearest(x, y, level=level, piece=piece, within=gap):
+                    best, gap = spot, math.dist(spot.point, (x, y))
+        return (self._surface.off_the_edge(best) if best and gap > 0 else best), gap
+
+    def _at(self, query: str, latitude: float, longitude: float, start: Spot) -> Match:
+        point, piece = (
+            self._metres(query, latitude, longitude),
+            self._surface.pieces[start.triangle],
+        )
+        above = [level for level in self._surface.all_levels if level > 0]
+        below = [level for level in self._surface.all_levels if level < 0]
+        spot, gap = self._closest([point], [0], int(piece))
+        raised, raised_gap = self._closest([point], above, int(piece))
+        if raised and (spot is None or raised_gap < gap - NEAR):
+            spot, gap = raised, raised_gap
+        if spot is None:
+            spot, gap = self._closest([point], below, int(piece))
+        if spot is None:
+            raise self._nothing_at(query, *point)
+        position = spot.position(self._model.scene)
+        return Match(position=position, place=None, label=query, note=_short_of(gap))
+
+    def _metres(self, query: str, latitude: float, longitude: float) -> list[float]:
+        if self._model.origin is None:
+            raise TownsfolkError(
+                f"{self._model.scene} is nowhere on earth, so {query} is not in it. "
+                "Give the name of a place."
+            )
+        if abs(latitude) > 90 or abs(longitude) > 180:
+            raise TownsfolkError(
+                f"{query} is no LAT,LON: the latitude comes first and is within ±90, "
+                "and the longitude is within ±180."
+            )
+        metres = self._model.origin.to_metres([longitude, latitude])
+        return [float(value) for value in np.nan_to_num(metres, nan=1e8, posinf=1e8, neginf=1e8)]
+
+    def _nothing_at(self, query: str, x: float, y: float) -> TownsfolkError:
+        spot = self._surface.nearest(x, y)
+        gap = math.dist(spot.point, (x, y)) if spot else math.inf
+        if gap < 20 * REACH:
+            return _out_of_reach(query, gap <= REACH)
+        return TownsfolkError(
+            f"{query} is outside {self._model.scene}. Check that the latitude comes first."
+        )
+
+
+def _label(place: Place) -> str:
+    return place.name or f"the {kind_of(place)}"
+
+
+def _matched(query: str, meaning: Meaning, place: Place) -> str:
+    if query == place.name or (meaning.is_kind and not place.name and not meaning.is_typo):
+        return ""
+    return f'Took "{query}" to mean {_label(place)}.'
+
+
+def _others(meaning: Meaning, chosen: Place) -> str:
+    others = [place for place in meaning.places if place is not chosen]
+    if not others:
+        return ""
+    names = sorted({place.name for place in others} - {"", chosen.name})[:OTHERS_NAMED]
+    if not names:
+        return f"It is the nearest of {len(meaning.places)}."
+    rest = len(others) - len(names)
+    verb = "other is" if len(others) == 1 else "others are"
+    return f"The {verb} {listed([*names, f'{rest} more'] if rest else names, 'and')}."
+
+
+def _short_of(gap: float) -> str:
+    return f"The nearest spot that can be reached is {gap:.0f} m from it." if gap > NEAR else ""
+
+
+def _out_of_reach(what: str, has_ground: bool) -> TownsfolkError:
+    cause = (
+        "the ground there is cut off from the streets, as a closed yard or an island is, and "
+        f"no spot that can be reached lies within {REACH:.0f} m on its level"
+        if has_ground
+        else f"the map has no walkable way within {REACH:.0f} m"
+    )
+    return TownsfolkError(f"Nobody can walk to {what}: {cause}. Try a place nearby.")
