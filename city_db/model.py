@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from shapely import Geometry
+from shapely.geometry.base import BaseGeometry
 
 from townsfolk.geometry.frames import Origin
 from townsfolk.geometry.mesh import Mesh
@@ -34,7 +34,7 @@ class Env:
     name: str = ""
     parent: str | None = None
     level: int = 0
-    shape: Geometry
+    shape: BaseGeometry
     mobiles: frozenset[str] = frozenset()  # who may use it
     inferred: frozenset[str] = frozenset()  # what was guessed: "width", "height", "existence"
     properties: Properties = field(default_factory=dict)
@@ -60,7 +60,7 @@ class Place:
     other_names: tuple[str, ...] = ()  # translations, short and old names
     kinds: tuple[str, ...] = ()  # the most telling first: ("theatre", "building"), ("bus stop",)
     level: int = 0
-    shape: Geometry
+    shape: BaseGeometry
     entries: tuple[Entry, ...] = ()  # none if no walking surface is near
     properties: Properties = field(default_factory=dict)
 
@@ -76,7 +76,7 @@ class Feature:
     id: str
     kind: str
     level: int = 0
-    shape: Geometry
+    shape: BaseGeometry
     properties: Properties = field(default_factory=dict)
 
 

@@ -1,0 +1,130 @@
+"""Builds a city from a map: read it into a sketch, then run the passes in order."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from townsfolk.city_db.model import PEDESTRIAN, CityModel, Report
+from townsfolk.city_db.osm.reader import read_osm
+from townsfolk.city_db.passes.clip import clip
+from townsfolk.city_db.passes.crossings import add_crossings
+from townsfolk.city_db.passes.doors import connect_doors
+from townsfolk.city_db.passes.draft import Draft
+from townsfolk.city_db.passes.heights import raise_levels
+from townsfolk.city_db.passes.hierarchy import group_leaves
+from townsfolk.city_db.passes.junctions import find_junctions
+from townsfolk.city_db.passes.network import split_lines
+from townsfolk.city_db.passes.partition import partition
+from townsfolk.city_db.passes.pinches import close_pinches, fill_cracks
+from townsfolk.city_db.passes.ramps import join_levels
+from townsfolk.city_db.passes.settle import settle_entries
+from townsfolk.city_db.passes.sidewalks import fit_sidewalks
+from townsfolk.city_db.passes.sketch import Sketch
+from townsfolk.city_db.passes.solids import cut_obstacles, cut_solids
+from townsfolk.city_db.passes.triangulate import triangulate
+from townsfolk.city_db.passes.widen import widen_lines
+
+Progress = Callable[[str, float], None]
+
+
+class Pass(NamedTuple):
+    """One step of a build."""
+
+    label: str
+    run: Callable[[Draft], None]
+    effort: float  # about its percentage of a build's time
+
+
+READING_EFFORT = 12.0
+PASSES = (
+    Pass("Finding the town", clip, 1),
+    Pass("Joining the ways", split_lines, 2),
+    Pass("Fitting sidewalks", fit_sidewalks, 2),
+    Pass("Joining bridges and tunnels", join_levels, 2),
+    Pass("Cutting out buildings and water", cut_solids, 4),
+    Pass("Cutting out fences and rails", cut_obstacles, 4),
+    Pass("Widening streets", widen_lines, 6),
+    Pass("Finding junctions", find_junctions, 1),
+    Pass("Adding crossings", add_crossings, 6),
+    Pass("Laying surfaces", partition, 16),
+    Pass("Filling cracks", fill_cracks, 1),
+    Pass("Closing narrow gaps", close_pinches, 10),
+    Pass("Connecting doors", connect_doors, 6),
+    Pass("Laying surfaces again", partition, 16),
+    Pass("Grouping blocks and quarters", group_leaves, 5),
+    Pass("Triangulating", triangulate, 4),
+    Pass("Raising bridges", raise_levels, 1),
+    Pass("Checking entries", settle_entries, 1),
+)
+
+
+def build_city(source: Path, *, progress: Progress | None = None) -> CityModel:
+    """Build the city of an OpenStreetMap file. The same file always gives the same city.
+
+    `progress` is called before each stage with its label and the fraction done, and at the end
+    with 1. A file that cannot be used raises TownsfolkError.
+    """
+    if progress:
+        progress("Reading the map", 0.0)
+    return build_sketch(read_osm(source), progress=progress)
+
+
+def build_sketch(sketch: Sketch, *, progress: Progress | None = None) -> CityModel:
+    """Build the city of a sketch from any reader. The sketch is used up."""
+    draft = Draft(sketch=sketch)
+    done, total = READING_EFFORT, READING_EFFORT + sum(step.effort for step in PASSES)
+    for step in PASSES:
+        if progress:
+            progress(step.label, done / total)
+        step.run(draft)
+        done += step.effort
+    if progress:
+        progress("Built", 1.0)
+    assert draft.mesh is not None
+    return CityModel(
+        scene=draft.envs[0].name,
+        origin=sketch.origin,
+        credit=sketch.credit,
+        envs=tuple(draft.envs),
+        places=tuple(sketch.places),
+        features=tuple(sketch.features),
+        mesh=draft.mesh,
+        report=_report(draft),
+    )
+
+
+def _report(draft: Draft) -> Report:
+    sketch = draft.sketch
+    buildings = [area for area in sketch.areas if area.kind == "building"]
+    ways = {line.source: line.profile for line in sketch.lines if line.profile.kind != "square"}
+    roads = [way for way in ways.values() if way.is_road]
+    found = {
+        "buildings": len(buildings),
+        "roads": len(roads),
+        "paths": len(ways) - len(roads),
+        "squares": sum(a.kind == "square" and PEDESTRIAN in a.mobiles for a in sketch.areas),
+        "crossings": len(sketch.crossing_nodes),
+        "entrances": len(sketch.doors),
+        "places": len(sketch.places),
+        "named places": sum(bool(place.name) for place in sketch.places),
+    }
+    inferred = Counter(
+        {
+            "building heights": sum("height" in building.inferred for building in buildings),
+            "widths": sum(way.width_inferred for way in ways.values()),
+            "sidewalks": sum(bool(s and s.inferred) for r in roads for s in (r.left, r.right)),
+            "entries": sum(entry.inferred for place in sketch.places for entry in place.entries),
+        }
+    )
+    return Report(
+        found=_counted(found),
+        inferred=_counted(inferred + sketch.inferred),
+        skipped=_counted(sketch.skipped),
+        unreachable=_counted(draft.unreachable),
+        notes=tuple(sketch.notes),
+    )
+
+
+def _counted(counts: Mapping[str, int]) -> dict[str, int]:
+    return {label: int(count) for label, count in counts.items() if count}

@@ -1,0 +1,1 @@
+"""Reads OpenStreetMap files into a sketch. What the tags mean is kept in tables."""

@@ -1,0 +1,135 @@
+"""Fills cracks, closes what is too narrow to walk, and finds what is joined to what.
+
+Invariant: after the next partition, no way through is narrower than PINCH_WIDTH.
+"""
+
+from collections import defaultdict
+from dataclasses import replace
+
+import networkx as nx
+import numpy as np
+import shapely
+from shapely import STRtree
+from shapely.geometry.base import BaseGeometry
+
+from townsfolk.city_db.model import PEDESTRIAN, Env
+from townsfolk.city_db.passes.draft import PINCH_WIDTH, Draft, Patch, Rank
+from townsfolk.city_db.passes.shapes import (
+    Index,
+    Vector,
+    array_of,
+    cross,
+    grown,
+    points_at,
+    polygons,
+    segments,
+)
+
+CRACK_WIDTH = 0.6  # m; bare ground narrower than this beside a walkable surface is paved
+LEAST_ISLAND = 12.0  # m² in which to stand; a smaller surface that leads nowhere is closed
+PLUG = 0.1  # m, half the thickness of what closes a pinch
+
+_RADIUS = PINCH_WIDTH / 2
+_SLACK = 0.04  # m; more than rounding moves an edge
+
+
+def fill_cracks(draft: Draft) -> None:
+    """Give each sliver of bare ground to a walkable leaf beside it."""
+    walkable = Index(leaf for leaf in draft.leaves if PEDESTRIAN in leaf.mobiles)
+    closed = STRtree(draft.closed[0])
+    for number, leaf in enumerate(draft.leaves):
+        shape = leaf.shape
+        if not leaf.id.startswith("ground/") or shape.area > shape.length * CRACK_WIDTH / 2:
+            continue
+        if not grown(shape, -CRACK_WIDTH / 2).is_empty or len(closed.query(shape, "intersects")):
+            continue
+        if beside := walkable.near(shape, 0):
+            host = max(beside, key=lambda other: (other.shape & shape).length)
+            draft.leaves[number] = replace(host, shape=shape)
+            claim = shape.buffer(_SLACK, join_style="mitre", mitre_limit=2)
+            draft.paint(Rank.INFILL, replace(host, id=host.id.partition(".")[0]), claim)
+
+
+def close_pinches(draft: Draft) -> None:
+    """Close necks, slivers and small islands, and note the patches that remain."""
+    by_level: dict[int, list[Env]] = defaultdict(list)
+    for leaf in draft.leaves:
+        if PEDESTRIAN in leaf.mobiles:
+            by_level[leaf.level].append(leaf)
+    surfaces, patches = {}, []
+    for level, leaves in by_level.items():
+        surface = shapely.coverage_union_all([leaf.shape for leaf in leaves])
+        surface = shapely.union_all(
+            [shapely.make_valid(surface), *_thresholds(draft, level, leaves)]
+        )
+        draft.closed[level] += _plugs(surface)
+        surfaces[level] = surface
+        patches += [
+            Patch(level=level, shape=s, network=0) for s in polygons(grown(surface, -_RADIUS))
+        ]
+    draft.patches = _in_networks(draft, patches)
+    for level, surface in surfaces.items():
+        kept = shapely.MultiPolygon([p.shape for p in draft.patches if p.level == level])
+        wide = kept.buffer(_RADIUS + _SLACK, join_style="mitre", mitre_limit=1.6)
+        narrow = array_of(part for part in polygons(surface - wide) if part.area > 0.01)
+        draft.closed[level] += list(
+            shapely.buffer(narrow, _SLACK, join_style="mitre", mitre_limit=2)
+        )
+
+
+def _thresholds(draft: Draft, level: int, leaves: list[Env]) -> list[BaseGeometry]:
+    """A seam is no wall, so here the surface is taken to go on a little beyond it."""
+    index = Index(leaves)
+    seams = (seam.shape for seam in draft.seams if level in (seam.behind, seam.ahead))
+    spans = (seam & grown(index.union_near(seam, level, _SLACK), _SLACK) for seam in seams)
+    return [grown(span, _RADIUS + _SLACK, "flat") for span in spans]
+
+
+def _plugs(surface: BaseGeometry) -> list[BaseGeometry]:
+    """Bars across the gaps between a jutting corner and the wall opposite."""
+    rings = shapely.get_rings(shapely.orient_polygons(polygons(surface)))
+    points, ring = shapely.get_coordinates(rings, return_index=True)
+    starts = np.flatnonzero(ring[:-1] == ring[1:])
+    corner, ahead, ring = points[starts], points[starts + 1] - points[starts], ring[starts]
+    previous = np.arange(len(starts)) - 1
+    firsts = np.flatnonzero(np.diff(ring, prepend=-1))
+    previous[firsts] = np.append(firsts[1:], len(starts)) - 1
+    behind = ahead[previous]
+    jutting = np.flatnonzero(cross(behind, ahead) < 0)
+
+    walls = STRtree(segments(corner, corner + ahead))
+    found, wall = walls.query(points_at(corner[jutting]), "dwithin", PINCH_WIDTH - _SLACK)
+    at = jutting[found]
+    share = np.clip(_dot(corner[at] - corner[wall], ahead[wall]) / _dot(ahead, ahead)[wall], 0, 1)
+    gap = corner[wall] + ahead[wall] * share[:, None] - corner[at]
+    facing = (_dot(gap, behind[at]) >= 0) & (_dot(gap, ahead[at]) <= 0)
+    facing &= (cross(gap, ahead[wall]) > 0) & (wall != at) & (wall != previous[at])
+    bars = segments(corner[at], corner[at] + gap)[facing]
+    return list(shapely.buffer(bars, PLUG, cap_style="square"))
+
+
+def _dot(a: Vector, b: Vector) -> Vector:
+    return np.asarray((a * b).sum(axis=1))
+
+
+def _in_networks(draft: Draft, patches: list[Patch]) -> list[Patch]:
+    """Number the groups of patches that seams join, the largest first, without the tiny ones."""
+    graph: nx.Graph[int] = nx.empty_graph(len(patches))
+    tree = STRtree([patch.shape for patch in patches])
+    shapely.prepare(tree.geometries)
+    for seam in draft.seams:
+        spots = points_at(shapely.get_coordinates(shapely.segmentize(seam.shape, 0.1)))
+        on = {
+            number: shapely.intersects(patches[number].shape, spots)
+            for number in tree.query(seam.shape).tolist()
+            if patches[number].level in (seam.behind, seam.ahead)
+        }
+        graph.add_edges_from((a, b) for a in on for b in on if a < b and (on[a] & on[b]).any())
+    groups = [sorted(group) for group in nx.connected_components(graph)]
+    areas = [sum(patches[number].shape.area for number in group) for group in groups]
+    return [
+        replace(patches[number], network=network)
+        for network, index in enumerate(np.argsort(areas, kind="stable")[::-1])
+        if network == 0 or areas[index] >= LEAST_ISLAND
+        for number in groups[index]
+    ]
