@@ -10,6 +10,7 @@ import numpy as np
 import shapely
 from sqlalchemy import Table
 
+from townsfolk.city_db.entry_exit import EntryExitPoint, entry_exit_points
 from townsfolk.city_db.model import CityModel, Entry, Env, Feature, Place, Report
 from townsfolk.city_db.store import tables
 from townsfolk.city_db.store.database import Columns
@@ -35,6 +36,7 @@ def to_tables(model: CityModel) -> dict[Table, Columns]:
         tables.ENVS: _columns(tables.ENVS, model.envs),
         tables.PLACES: _columns(tables.PLACES, model.places),
         tables.ENTRIES: _entry_columns(model.places),
+        tables.ENTRY_EXIT_POINTS: _entry_exit_columns(entry_exit_points(model)),
         tables.FEATURES: _columns(tables.FEATURES, model.features),
     }
     return {table: _numbered(columns) for table, columns in content.items()}
@@ -133,7 +135,17 @@ def _entry_columns(places: Sequence[Place]) -> Columns:
     }
 
 
-def _position_columns(points: Sequence[Entry]) -> Columns:
+def _entry_exit_columns(points: Sequence[EntryExitPoint]) -> Columns:
+    return {
+        "env_a": [point.envs[0] for point in points],
+        "env_b": [point.envs[1] for point in points],
+        "mobiles": list(map(cache(_to_json), (point.mobiles for point in points))),
+        "width": [point.width for point in points],
+        **_position_columns(points),
+    }
+
+
+def _position_columns(points: Sequence[Entry | EntryExitPoint]) -> Columns:
     positions = np.array([(point.x, point.y, point.z) for point in points]).reshape(-1, 3)
     return {
         "level": [int(point.level) for point in points],

@@ -1,5 +1,6 @@
 """What holds for a file and for PostGIS alike."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -70,6 +71,12 @@ def test_numpy_numbers_come_back_as_plain_ones(target):
     numpy_lamp = replace(lamp, level=np.int16(2), properties={"n": np.int64(3)})
     save_city(small_city(features=(numpy_lamp,)), target)
     assert contents(load_city(target)) == contents(small_city(features=(lamp,)))
+
+
+def test_entry_exit_points_say_which_envs_meet(target, sql):
+    save_city(small_city(), target)
+    [(a, b, mobiles)] = sql(target, "SELECT DISTINCT env_a, env_b, mobiles FROM entry_exit_points")
+    assert ({a, b}, json.loads(mobiles)) == ({"sidewalk", "crossing"}, ["pedestrian"])
 
 
 def test_other_tables_survive_a_rebuild(target, sql):
