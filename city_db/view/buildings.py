@@ -18,10 +18,14 @@ def buildings(survey: Survey) -> Buildings:
     def words(name: str) -> list[str]:
         return [str(env.properties.get(name) or "") for env in envs]
 
+    def metres(name: str) -> list[float]:
+        return [round(float(env.properties.get(name, 0)), 1) for env in envs]
+
     return Buildings(
         shapes=pack_polygons(shapely.simplify(footprints, TOLERANCE)),
         heights=[height_of(env) for env in envs],
-        min_heights=[round(float(env.properties.get("min_height", 0)), 1) for env in envs],
+        min_heights=metres("min_height"),
+        roof_heights=metres("roof_height"),
         uses=words("building"),
         roofs=words("roof_shape"),
         wall_colours=words("colour"),

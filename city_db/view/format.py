@@ -32,6 +32,7 @@ class Buildings(msgspec.Struct, kw_only=True):
     shapes: Shapes
     heights: list[float]  # m, of the top
     min_heights: list[float]  # m, of the underside
+    roof_heights: list[float]  # m of the height that the roof takes; 0 if that is not mapped
     uses: list[str]
     roofs: list[str]
     wall_colours: list[str]

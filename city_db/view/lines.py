@@ -8,7 +8,6 @@ import shapely
 from numpy.typing import NDArray
 from shapely import GeometryType
 
-from townsfolk.city_db.model import Feature
 from townsfolk.city_db.view.format import Layer, pack_arrays, pack_lines
 from townsfolk.city_db.view.survey import Floats, Survey, simple_parts
 from townsfolk.geometry.mesh import WALL
@@ -18,28 +17,30 @@ RAILING_FROM = 0.6  # m of drop
 DASH_LENGTH = 2.5  # m
 DASH_PERIOD = 7.0  # m
 MARKED_HALF_WIDTH = 2.6  # m of road on both sides of a centre line that is painted
-BARRIER_LOOKS = {"hedge": "hedge", "wall": "wall", "city_wall": "wall", "retaining_wall": "wall"}
+KINDS = {
+    "tram": "tramway",
+    "hedge": "hedge",
+    **dict.fromkeys(("wall", "city_wall", "retaining_wall"), "wall"),
+}
 
 
 def lines(survey: Survey) -> list[Layer]:
     layers = [
-        _mapped("railway", survey.features("railway")),
-        *_barriers(survey),
+        *_mapped(survey),
         *_edges(survey),
         Layer(kind="marking", shapes=pack_arrays(_dashes(survey))),
     ]
     return [layer for layer in layers if layer.shapes.parts]
 
 
-def _mapped(kind: str, features: list[Feature]) -> Layer:
-    return Layer(kind=kind, shapes=pack_lines(simple_parts(features, GeometryType.LINESTRING)[0]))
-
-
-def _barriers(survey: Survey) -> Iterator[Layer]:
-    by_look = defaultdict(list)
-    for barrier in survey.features("barrier"):
-        by_look[BARRIER_LOOKS.get(barrier.properties.get("barrier", ""), "fence")].append(barrier)
-    return (_mapped(look, barriers) for look, barriers in by_look.items())
+def _mapped(survey: Survey) -> Iterator[Layer]:
+    by_kind = defaultdict(list)
+    for feature_kind, usual in (("railway", "railway"), ("barrier", "fence")):
+        for feature in survey.features(feature_kind):
+            by_kind[KINDS.get(feature.properties.get("type", ""), usual)].append(feature)
+    for kind, features in by_kind.items():
+        parts, _ = simple_parts(features, GeometryType.LINESTRING)
+        yield Layer(kind=kind, shapes=pack_lines(parts))
 
 
 def _edges(survey: Survey) -> Iterator[Layer]:

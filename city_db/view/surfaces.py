@@ -38,10 +38,10 @@ def _flat(kind: str, things: list[Shaped]) -> Layer:
 
 
 def _crossings(survey: Survey) -> Iterator[Layer]:
-    """Crossings with the heading of their road. One that was guessed is not shown as a zebra."""
+    """Crossings with the heading of their road. Only a marked one is shown as a zebra."""
     crossings = survey.envs("crossing")
-    for kind, guessed in (("crossing", False), ("inferred crossing", True)):
-        chosen = [env for env in crossings if ("existence" in env.inferred) == guessed]
+    for kind, marked in (("crossing", True), ("unmarked crossing", False)):
+        chosen = [env for env in crossings if env.properties.get("marked", False) == marked]
         polygons, _ = simple_parts(_on_ground(chosen), GeometryType.POLYGON)
         _, along = survey.road_segments.nearest(shapely.get_coordinates(shapely.centroid(polygons)))
         yield Layer(kind=kind, shapes=pack_polygons(polygons), headings=degrees_of(along))

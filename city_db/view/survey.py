@@ -95,15 +95,8 @@ class Survey:
 
     @cached_property
     def roads(self) -> list[Feature]:
-        """The centre lines that run on a carriageway for most of their length."""
-        ways = self.features("way")
-        shapes = np.array([way.shape for way in ways], object)
-        levels = np.array([way.level for way in ways], int)
-        votes = np.zeros(len(ways))
-        for share in (0.1, 0.3, 0.5, 0.7, 0.9):
-            probes = shapely.line_interpolate_point(shapes, share, normalized=True)
-            votes += self.carriageway_at(probes, levels) >= 0
-        return [way for way, vote in zip(ways, votes, strict=True) if vote >= 3]
+        """The centre lines of carriageways."""
+        return [way for way in self.features("way") if way.properties.get("kind") == "carriageway"]
 
     @cached_property
     def road_segments(self) -> Segments:

@@ -3,14 +3,14 @@
 import { Vector3 } from "three";
 import type { RouteEntry } from "./net/streams";
 import type { Figure } from "./people/crowd";
-import type { PlaceLabel } from "./town/view";
+import type { Scenery } from "./town/scenery";
 import type { Label } from "./ui/labels";
 
 const TAG_HEIGHT = 2; // m above the feet
 const MOST_TAGS = 12;
 const LANDMARK_REACH = 2500; // m; a label with more stands out
-const HORIZON = 60; // m within which names show even at street level
-const SIGHT = 9; // m of further sight for each metre of the camera's height
+const ABOVE_THE_ROOFS = 80; // m; from lower down, names behind buildings are left out
+const LOW_SIGHT = 350; // m within which names show from there
 
 /** Tags for the first of the people, who is the one followed, and for the nearest others. */
 export function* personNames(figures: Figure[], followed: string | undefined, eye: Vector3) {
@@ -32,13 +32,13 @@ export function* goalNames(routes: RouteEntry[]): Generator<Label> {
   }
 }
 
-/** From low down, far names would stand on the fronts of the buildings that hide their places. */
-export function* placeNames(labels: PlaceLabel[], eye: Vector3): Generator<Label> {
-  const sight = HORIZON + SIGHT * Math.max(0, eye.z - 5);
-  for (const [index, { text, kind, at, reach }] of labels.entries()) {
-    const distance = Math.hypot(at[0] - eye.x, at[1] - eye.y, at[2] - eye.z);
-    if (distance > Math.min(reach, sight)) continue;
+export function* placeNames({ view, skyline }: Scenery, eye: Vector3): Generator<Label> {
+  const isLow = eye.z < ABOVE_THE_ROOFS;
+  for (const [index, { text, kind, at: point, reach }] of view?.labels.entries() ?? []) {
+    const at = new Vector3(...point);
+    if (at.distanceTo(eye) > (isLow ? Math.min(reach, LOW_SIGHT) : reach)) continue;
     const look = kind === "street" ? "street" : reach > LANDMARK_REACH ? "landmark" : "place";
-    yield { id: `place ${index}`, text, look, at: new Vector3(...at) };
+    const isHidden = () => Boolean(isLow && skyline?.hides(eye, at));
+    yield { id: `place ${index}`, text, look, at, isHidden };
   }
 }

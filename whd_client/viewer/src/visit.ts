@@ -38,7 +38,7 @@ export class Visit {
   ) {
     this.scenery = new Scenery(stage, assets, notices);
     this.#crowd = new Crowd(stage, streams, assets, notices);
-    this.#rig = new Rig(stage);
+    this.#rig = new Rig(stage, (from, to) => this.scenery.skyline?.clearance(from, to) ?? 1);
     this.#daylight = new Daylight(stage);
     stage.scene.add(this.#routes);
     stage.animate((seconds, now) => this.#advance(seconds, now));
@@ -140,6 +140,6 @@ export class Visit {
     const eye = this.stage.camera.position;
     yield* personNames(this.#crowd.figures, this.#followed, eye);
     yield* goalNames(this.#routesOnShow());
-    yield* placeNames(this.scenery.view?.labels ?? [], eye);
+    yield* placeNames(this.scenery, eye);
   }
 }

@@ -22,14 +22,14 @@ const TALLEST = 400; // m from which a shadow can fall
 /** Sky, sun, shadows and haze, all fitted to how much of the town is in view. */
 export class Daylight {
   readonly #stage: Stage;
-  readonly #sun = new DirectionalLight("#fff1dc", 1.75);
+  readonly #sun = new DirectionalLight("#ffefd6", 2);
   readonly #fog = new Fog(HORIZON);
   readonly #sky = skyDome();
   #shadowRadius = 0;
 
   constructor(stage: Stage) {
     this.#stage = stage;
-    const skylight = new HemisphereLight("#e4eeff", "#d6cab8", 2.05);
+    const skylight = new HemisphereLight("#e6eeff", "#eadfce", 2.15);
     skylight.position.set(0, 0, 1);
     this.#sun.castShadow = true;
     this.#sun.shadow.mapSize.setScalar(SHADOW_MAP);

@@ -4,6 +4,9 @@ import { shortTurn } from "../angles";
 import type { Stage } from "./stage";
 
 const AIM_HEIGHT = 1.3; // m above the feet of someone followed
+const NEAREST = 2.5; // m
+const DODGING_WITHIN = 30; // m; from farther off, a hidden person shows as a silhouette
+const WALL_GAP = 0.8; // m
 const EASING = 3.5; // 1/s, of a glide to another view
 const TRAILING = 0.6; // 1/s, of the swing round to behind someone followed
 
@@ -14,7 +17,7 @@ interface Stance {
   heading: number; // radians anticlockwise from east, of the line of sight
 }
 
-const FOLLOWING = { distance: 13, tilt: 0.36 };
+const FOLLOWING = { distance: 11, tilt: 0.26 };
 const OVERVIEW = { tilt: 0.7, heading: 1.95 };
 
 export interface Subject {
@@ -27,6 +30,8 @@ export interface Subject {
 /** Moves the camera: by the visitor's hand, in a glide to a view, or behind somebody. */
 export class Rig {
   readonly #stage: Stage;
+  /** Where the camera would be if no wall were in the way. The visitor's hand moves this one. */
+  readonly #free: PerspectiveCamera;
   readonly #controls: MapControls;
   readonly #calm = matchMedia("(prefers-reduced-motion: reduce)");
   #subject: (() => Subject | undefined) | undefined;
@@ -36,12 +41,22 @@ export class Rig {
   /** The parts of the stance that are still gliding. The visitor's hand drops them. */
   #wanted: Partial<Stance> = {};
   #trails = false;
+  #reach = 1; // the share of the free camera's distance at which the real one stands
 
-  constructor(stage: Stage) {
+  /** `clearance` gives the share of the way between two points that is free of walls. */
+  constructor(
+    stage: Stage,
+    private readonly clearance: (from: Vector3, to: Vector3) => number,
+  ) {
     this.#stage = stage;
-    stage.camera.position.set(0, -200, 200);
-    this.#controls = new MapControls(stage.camera, stage.canvas);
-    Object.assign(this.#controls, { minDistance: 2.5, maxDistance: 20_000, maxPolarAngle: 1.53 });
+    this.#free = stage.camera.clone();
+    this.#free.position.set(0, -200, 200);
+    this.#controls = new MapControls(this.#free, stage.canvas);
+    Object.assign(this.#controls, {
+      minDistance: NEAREST,
+      maxDistance: 20_000,
+      maxPolarAngle: 1.53,
+    });
     this.#controls.listenToKeyEvents(stage.canvas);
     this.#controls.addEventListener("change", () => stage.redraw());
     this.#controls.addEventListener("start", () => {
@@ -71,9 +86,9 @@ export class Rig {
   /** Keep behind whatever `subject` gives. Dragging now turns the camera round it. */
   follow(subject: () => Subject | undefined): void {
     this.#setFollowing(subject);
-    this.#aimAtSubject();
+    const heading = this.#aimAtSubject()?.heading;
     this.#lag.subVectors(this.target, this.#goal);
-    this.#wanted = { ...FOLLOWING };
+    this.#wanted = heading === undefined ? { ...FOLLOWING } : { ...FOLLOWING, heading };
   }
 
   release(): void {
@@ -84,15 +99,41 @@ export class Rig {
 
   /** Says whether the camera is still on its way. */
   update(seconds: number): boolean {
+    const { camera } = this.#stage;
+    this.#free.aspect = camera.aspect;
+    this.#free.updateProjectionMatrix();
+    const moving = [this.#glide(seconds), this.#dodge(seconds)];
+    this.#free.updateMatrixWorld();
+    camera.position.lerpVectors(this.target, this.#free.position, this.#reach);
+    camera.lookAt(this.target);
+    return moving.includes(true);
+  }
+
+  /** Close behind somebody, the camera comes in at once before a wall, and eases out again. */
+  #dodge(seconds: number): boolean {
+    const distance = this.#free.position.distanceTo(this.target);
+    const isClose = this.#subject && distance < DODGING_WITHIN;
+    const free = isClose ? this.clearance(this.target, this.#free.position) : 1;
+    const room = free < 1 ? Math.max(NEAREST, free * distance - WALL_GAP) / distance : 1;
+    this.#reach = Math.min(room, MathUtils.lerp(this.#reach, room, this.#easing(seconds)));
+    return room - this.#reach > 0.01;
+  }
+
+  #easing(seconds: number): number {
+    return this.#calm.matches ? 1 : 1 - Math.exp(-EASING * seconds);
+  }
+
+  #glide(seconds: number): boolean {
     const subject = this.#aimAtSubject();
     const gliding = this.#lag.lengthSq() > 0 || Object.keys(this.#wanted).length > 0;
     if (!subject && !gliding) return false;
 
-    const now = stanceOf(this.#stage.camera, this.target);
+    const now = stanceOf(this.#free, this.target);
     const wanted = { ...now, ...this.#wanted };
-    const share = this.#calm.matches ? 1 : 1 - Math.exp(-EASING * seconds);
+    const share = this.#easing(seconds);
     const trails = subject && this.#trails && !this.#calm.matches;
-    const turn = shortTurn(now.heading, trails ? subject.heading : wanted.heading);
+    const swings = trails && this.#wanted.heading === undefined;
+    const turn = shortTurn(now.heading, swings ? subject.heading : wanted.heading);
     const zoom = Math.log(wanted.distance / now.distance);
     // The target closes in faster than the camera, or the subject would leave the picture.
     this.#lag.multiplyScalar((1 - share) ** 2);
@@ -100,10 +141,10 @@ export class Rig {
     this.#stand({
       distance: now.distance * Math.exp(zoom * share),
       tilt: MathUtils.lerp(now.tilt, wanted.tilt, share),
-      heading: now.heading + turn * (trails ? 1 - Math.exp(-TRAILING * seconds) : share),
+      heading: now.heading + turn * (swings ? 1 - Math.exp(-TRAILING * seconds) : share),
     });
 
-    const left = [zoom, wanted.tilt - now.tilt, trails ? 0 : turn, this.#lag.length()];
+    const left = [zoom, wanted.tilt - now.tilt, swings ? 0 : turn, this.#lag.length()];
     if (left.some((amount) => Math.abs(amount) > 0.01)) return true;
     this.#wanted = {};
     this.#lag.set(0, 0, 0);
@@ -126,10 +167,9 @@ export class Rig {
   }
 
   #stand({ distance, tilt, heading }: Stance): void {
-    const { camera } = this.#stage;
     const back = new Vector3(-Math.cos(heading), -Math.sin(heading), Math.tan(tilt));
-    camera.position.addVectors(this.target, back.setLength(distance));
-    camera.lookAt(this.target);
+    this.#free.position.addVectors(this.target, back.setLength(distance));
+    this.#free.lookAt(this.target);
   }
 }
 

@@ -38,6 +38,7 @@ export function addBuildings(solids: Mesher, buildings: Buildings): void {
       bottom: buildings.min_heights[index],
       // Overlapping roofs of one height would flicker.
       top: top + 0.1 * chanceAt(spot, 0),
+      rise: buildings.roof_heights[index],
       wall: mappedColour(buildings.wall_colours[index]) ?? pickAt(spot, 1, WALLS),
       roof: mappedColour(buildings.roof_colours[index]) ?? pickAt(spot, 2, roofs),
     };

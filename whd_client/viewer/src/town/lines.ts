@@ -31,6 +31,7 @@ const BEAMS: Record<string, Beam[]> = {
     { width: 0, bottom: 0.98, top: 1.05, paint: IRON },
   ],
 };
+const TRAM_GAUGE = 1.3; // m
 const POSTED = new Set(["fence", "railing"]);
 const POST_SPACING = 2.5; // m
 
@@ -41,6 +42,11 @@ export function addRailways(ground: Mesher, layers: ShapeLayer[]): void {
 }
 
 export function addLines(ground: Mesher, solids: Mesher, layers: ShapeLayer[]): void {
+  for (const [a, b] of segmentsOf(layers, "tramway")) {
+    const [right, rightAhead, leftAhead, left] = strip(a, b, TRAM_GAUGE);
+    ground.face(strip(right, rightAhead, 0.09), IRON);
+    ground.face(strip(left, leftAhead, 0.09), IRON);
+  }
   for (const [a, b] of segmentsOf(layers, "marking")) {
     if (a.z === 0 && b.z === 0) ground.face(strip(a, b, 0.14), MARKING);
     else solids.face(strip(raised(a, 0.06), raised(b, 0.06), 0.14), MARKING);

@@ -17,6 +17,7 @@ export interface Roofed {
   rings: Ring[]; // at z = 0
   bottom: number;
   top: number;
+  rise: number; // of the roof, or 0 where the map does not say
   wall: Color;
   roof: Color;
 }
@@ -89,8 +90,9 @@ function hipped(solids: Mesher, building: Roofed): number {
   return eaves;
 }
 
-function eavesBelow({ bottom, top }: Roofed, rise: number): number {
-  return top - Math.min(rise, MOST_OF_HEIGHT * (top - bottom));
+function eavesBelow({ bottom, top, rise }: Roofed, likelyRise: number): number {
+  const height = top - bottom;
+  return top - (rise && rise < height ? rise : Math.min(likelyRise, MOST_OF_HEIGHT * height));
 }
 
 function tiles({ roof }: Roofed): Paint {

@@ -4,6 +4,7 @@ import { Signal } from "../signal";
 import { dispose } from "../stage/dispose";
 import type { Stage } from "../stage/stage";
 import type { Notices } from "../ui/notices";
+import { Skyline } from "./skyline";
 import { buildTown } from "./town";
 import { readView, type TownView } from "./view";
 
@@ -11,6 +12,7 @@ import { readView, type TownView } from "./view";
 export class Scenery {
   scene: string | undefined;
   view: TownView | undefined;
+  skyline: Skyline | undefined;
   /** Tells whether it is another town, and not just a new revision of the last. */
   readonly changed = new Signal<boolean>();
   #group: Group | undefined;
@@ -48,6 +50,7 @@ export class Scenery {
     this.stage.scene.add(group);
     const isOther = scene !== this.scene;
     [this.scene, this.view, this.#group] = [scene, view, group];
+    this.skyline = new Skyline(view.buildings);
     this.notices.clear("city");
     this.changed.tell(isOther);
     this.stage.redraw();

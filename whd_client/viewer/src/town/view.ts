@@ -22,6 +22,7 @@ export interface Buildings {
   shapes: Shapes;
   heights: number[];
   min_heights: number[];
+  roof_heights: number[];
   uses: string[];
   roofs: string[];
   wall_colours: string[];

@@ -13,6 +13,8 @@ export interface Label {
   look: "person" | "followed" | "goal" | "landmark" | "place" | "street";
   /** Where the middle of its lower edge goes. */
   at: Vector3;
+  /** Costly, so it is asked only of a label that there is room for. */
+  isHidden?: () => boolean;
 }
 
 interface Box {
@@ -40,6 +42,7 @@ export class Labels {
       if (!box || panels.some((panel) => isNear(panel, box, 0))) continue;
       const gap = (other: Label) => (isRepeat(label, other) ? REPEAT_DISTANCE : MARGIN);
       if (placed.some((other) => isNear(other.box, box, gap(other.label)))) continue;
+      if (label.isHidden?.()) continue;
       if (placed.push({ label, box }) === MOST_SHOWN) break;
     }
     const shown = new Map(placed.map(({ label, box }) => [label.id, this.#put(label, box)]));
