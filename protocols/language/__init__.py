@@ -1,0 +1,1 @@
+"""The stimulus/reaction language of section 4.3 of the paper. Nothing here does I/O."""

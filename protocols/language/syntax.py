@@ -1,0 +1,132 @@
+"""A parsed protocol."""
+
+from dataclasses import dataclass, field
+from itertools import takewhile
+
+DEFAULT_PRIORITY = 5
+DEFAULT_TIMEOUT = 15.0  # s of wall-clock time for one reply
+
+SERVER = "SERVER"
+SENDER = "SENDER"
+
+
+@dataclass(frozen=True, slots=True)
+class Variable:
+    """`$Name` holds any value, and `x` a number."""
+
+    name: str
+    where: tuple[int, int] = field(default=(0, 0), compare=False)  # line and column
+
+    @property
+    def numeric(self) -> bool:
+        return not self.name.startswith("$")
+
+    @property
+    def label(self) -> str:
+        return self.name.removeprefix("$")
+
+
+Terms = tuple[str | Variable, ...]  # literal words and variables
+
+
+@dataclass(frozen=True, slots=True)
+class Pattern:
+    """The messages that a stimulus or a service takes. Its variables are bound by a match."""
+
+    terms: Terms
+    integer: bool = False
+
+    @property
+    def variables(self) -> tuple[Variable, ...]:
+        return tuple(term for term in self.terms if isinstance(term, Variable))
+
+    def __str__(self) -> str:
+        return " ".join(t if isinstance(t, str) else t.label.upper() for t in self.terms)
+
+
+@dataclass(frozen=True, slots=True)
+class KeyClause:
+    noun: str
+    variable: Variable
+    must_be_owned: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Send:
+    target: str  # a kind of client, SERVER or SENDER
+    terms: Terms
+    integer: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Update:
+    field: Terms
+    terms: Terms
+
+
+@dataclass(frozen=True, slots=True)
+class Wait:
+    field: Terms
+    into: tuple[Variable, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Assign:
+    into: Variable
+    terms: Terms
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    terms: Terms
+
+
+Reaction = Send | Update | Wait | Assign | Reply
+
+# Reactions that run together. Each of a sequential list is a stage of its own.
+Stage = tuple[Reaction, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Stimulus:
+    pattern: Pattern
+    stages: tuple[Stage, ...]
+    key: KeyClause | None = None
+    priority: int = DEFAULT_PRIORITY
+    timeout: float = DEFAULT_TIMEOUT
+    help: str = field(default="", compare=False)
+    where: tuple[int, int] = field(default=(0, 0), compare=False)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Service:
+    pattern: Pattern
+    key: KeyClause | None = None
+    answer: Terms | None = None  # the field that its answer updates
+    help: str = field(default="", compare=False)
+
+    @property
+    def name(self) -> str:
+        """The literal words that it starts with."""
+        leading = takewhile(lambda term: isinstance(term, str), self.pattern.terms)
+        return " ".join(map(str, leading)) or "integer"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Protocol:
+    stimuli: tuple[Stimulus, ...] = ()
+    services: tuple[Service, ...] = ()
+
+
+def used_by(reaction: Reaction) -> list[Variable]:
+    """The variables that must be bound before a reaction can run."""
+    terms = () if isinstance(reaction, Wait) else reaction.terms
+    if isinstance(reaction, Wait | Update):
+        terms += reaction.field
+    return [term for term in terms if isinstance(term, Variable)]
+
+
+def bound_by(reaction: Reaction) -> tuple[Variable, ...]:
+    if isinstance(reaction, Wait):
+        return reaction.into
+    return (reaction.into,) if isinstance(reaction, Assign) else ()

@@ -1,0 +1,90 @@
+"""The words of a message: splitting text into them, comparing them, and showing them."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from townsfolk.protocols.errors import TownsfolkError
+
+MAX_CHARACTERS = 10_000
+MAX_WORDS = 500
+
+# Keyboards and word processors pair quotes in many ways, so any of a family closes any other.
+_DOUBLE = '"\u201c\u201d\u201e\u00ab\u00bb\u300c\u300d'
+_SINGLE = "'\u2018\u2019"
+_END = r"[.?!]?(?=\s|$)"  # a quote inside a word, as in "Lange's", closes nothing
+_WORD = re.compile(
+    rf"[{_DOUBLE}](?P<double>.*?)[{_DOUBLE}]{_END}|[{_SINGLE}](?P<single>.+?)[{_SINGLE}]{_END}|\S+",
+    re.DOTALL,
+)
+_NUMBER = re.compile(r"[+-]?(\d{1,18}(\.\d*)?|\.\d+)([eE][+-]?\d{1,3})?")
+_LATIN_ACCENTS = re.compile("[\u0300-\u036f]")
+
+
+class Word(NamedTuple):
+    value: Any
+    quoted: bool = False  # a value as a whole, which is never taken for a literal word
+    typed: str = ""  # as it was typed, if that differs from the value
+
+
+def split(text: str) -> list[Word]:
+    """Split an order at white space, keeping what is in quotes together."""
+    if len(text) > MAX_CHARACTERS:
+        raise TownsfolkError(f"An order can have at most {MAX_CHARACTERS:,} characters.")
+    return [
+        Word(match[match.lastgroup], quoted=True, typed=match[0])
+        if match.lastgroup
+        else Word(match[0])
+        for match in _WORD.finditer(text)
+    ]
+
+
+def words_of(body: str | list[Any]) -> list[Word]:
+    """The words of a message that came as text or as a list."""
+    words = split(body) if isinstance(body, str) else [Word(value) for value in body]
+    if len(words) > MAX_WORDS:
+        raise TownsfolkError(f"An order can have at most {MAX_WORDS} words.")
+    return words
+
+
+@lru_cache(maxsize=1024)
+def fold(text: str) -> str:
+    """Text without what people vary as they type: case, accents, spacing, closing punctuation."""
+    plain = _LATIN_ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
+    return " ".join(plain.replace("\u2019", "'").split()).rstrip(".?!") or plain
+
+
+def as_number(value: Any) -> int | float | None:
+    """The finite number that a value is or spells, if any."""
+    if isinstance(value, str) and _NUMBER.fullmatch(value):
+        value = int(value) if value.lstrip("+-").isdigit() else float(value)
+    if isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value):
+        return value
+    return None
+
+
+def show(value: Any) -> str:
+    """A value for people to read. What has no short form is only described."""
+    match value:
+        case float():
+            return f"{value:.2f}".rstrip("0").rstrip(".")
+        case list() | tuple():
+            return f"[{len(value)} values]"
+        case dict():
+            return "{" + ", ".join(value) + "}"
+        case bytes():
+            return f"[{len(value)} bytes]"
+        case None:
+            return ""
+    return str(value)
+
+
+def sentence(values: Iterable[Any]) -> str:
+    """Values in a row, with a space between them but none before punctuation."""
+    text = ""
+    for part in filter(None, map(show, values)):
+        text += part if not text or part in ".,:;?!" else f" {part}"
+    return text
