@@ -140,7 +140,9 @@ class Left(Message, kw_only=True):
 
 class Accepted(Message, kw_only=True):
     id: int
+    usage: str  # of the stimulus that matched, as `help` lists it
     key: Key | None = None  # what the order is about
+    time: float = 0.0
 
 
 class Note(Message, kw_only=True):

@@ -53,4 +53,4 @@ class Way(Struct, frozen=True, kw_only=True):
     scene: str
     points: list[tuple[float, float, float]]
     levels: list[int]  # of the stretch that starts at each point
-    goal: str  # in words
+    goal: str = ""  # in words

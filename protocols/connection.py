@@ -1,0 +1,205 @@
+"""A client's connection to the broker. It outlives the links that a transport gives it."""
+
+import itertools
+import logging
+import secrets
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, TypeVar
+
+from msgspec.structs import replace
+from twisted.internet.defer import Deferred, fail, succeed
+
+from townsfolk.protocols import messages as m
+from townsfolk.protocols.encoding import decode_from_broker, encode
+from townsfolk.protocols.errors import TownsfolkError
+from townsfolk.protocols.link import Link
+from townsfolk.protocols.serving import Handler, Jobs
+
+_log = logging.getLogger(__name__)
+
+_M = TypeVar("_M", bound=m.Message)
+Progress = Callable[[m.Accepted | m.Note | m.Exchange], None]
+
+
+class Connection:
+    """Gives orders and serves requests. It keeps its claims and subscriptions across reconnections.
+
+    `handlers` are by service name. A client with `on_tick` takes part in the clock.
+    """
+
+    def __init__(
+        self,
+        *,
+        kind: str,
+        protocol: str = "",
+        handlers: Mapping[str, Handler] | None = None,
+        on_tick: Callable[[m.Tick], None] | None = None,
+        claims: Iterable[m.Key] = (),
+    ) -> None:
+        self.name = ""  # given by the broker; empty while there is none
+        self.token = ""
+        self.refusal = ""  # why the broker turned this client away for good
+        self._hello = m.Hello(
+            kind=kind, protocol=protocol, instance=secrets.token_hex(16), steps=bool(on_tick)
+        )
+        self._on_tick = on_tick
+        self._link: Link | None = None
+        self._jobs = Jobs(handlers or {}, self._send)
+        self._ids = itertools.count(1)
+        self._asked: dict[int, tuple[Deferred[m.Ended], Progress | None]] = {}
+        self._awaiting_welcome: list[Deferred[None]] = []
+        self._listeners: dict[type, list[Callable[[Any], object]]] = defaultdict(list)
+        self._claims = dict.fromkeys(claims, 0)
+        self._readers: dict[str, Callable[[m.Frame], None]] = {}
+
+    def ready(self) -> Deferred[None]:
+        """Fires once the broker has welcomed this client, or fails if it was refused."""
+        if self.refusal:
+            return fail(TownsfolkError(self.refusal))
+        if self.name:
+            return succeed(None)
+        self._awaiting_welcome.append(Deferred())
+        return self._awaiting_welcome[-1]
+
+    def listen(self, message_type: type[_M], listener: Callable[[_M], object]) -> None:
+        """Hear each message of a type, such as Welcome, Joined, Left, Lost or Error."""
+        self._listeners[message_type].append(listener)
+
+    def order(
+        self,
+        body: str | int | list[Any],
+        *,
+        progress: Progress | None = None,
+        verbose: bool = False,
+    ) -> Deferred[m.Ended]:
+        """Give an order. However it ends, the result is its Ended. Cancelling that cancels it."""
+        return self._ask(m.Order(id=next(self._ids), body=body, verbose=verbose), progress)
+
+    def emit(self, body: str | int | list[Any], *, run: int) -> None:
+        """Emit a stimulus inside a run in which this client was sent a request."""
+        self._send(m.Order(body=body, run=run))
+
+    async def call(self, *words: Any) -> list[Any]:
+        """Use a service, and return the values of its answer."""
+        return _done(await self._ask(m.Call(id=next(self._ids), words=list(words)))).values
+
+    async def claim(self, key: m.Key, *, epoch: int = 0) -> None:
+        _done(await self._ask(m.Claim(id=next(self._ids), key=key, epoch=epoch)))
+        self._claims[key] = epoch
+
+    def owns(self, key: m.Key) -> bool:
+        return key in self._claims
+
+    def release(self, key: m.Key) -> None:
+        self._claims.pop(key, None)
+        self._send(m.Release(key=key))
+
+    def publish(self, topic: str, put: Mapping[str, Any], *, remove: Iterable[str] = ()) -> None:
+        """The broker drops a client's entries when it leaves, so publish anew at each Welcome."""
+        self._send(m.Publish(topic=topic, put=dict(put), remove=list(remove)))
+
+    def subscribe(self, topic: str, reader: Callable[[m.Frame], None]) -> None:
+        self._readers[topic] = reader
+        self._send(m.Subscribe(topic=topic))
+
+    # What a transport calls
+
+    def opened(self, link: Link) -> "Connection":
+        self._link = link
+        self._send(replace(self._hello, token=self.token, claims=list(self._claims.items())))
+        return self
+
+    def received(self, payload: bytes, *, binary: bool) -> None:
+        if self._link is not None:
+            message = decode_from_broker(payload, binary=binary)
+            self._handle(message)
+            for listener in self._listeners.get(type(message), ()):
+                listener(message)
+
+    def closed(self) -> None:
+        self._link, self.name = None, ""
+        self._jobs.withdraw_all()
+        for id_ in list(self._asked):
+            self._end(m.Ended(id=id_, status="failed", text="The broker's connection was lost."))
+
+    def _handle(self, message: m.FromBroker) -> None:
+        match message:
+            case m.Tick():
+                self._tick(message)
+            case m.Frame():
+                self._send(m.Seen(topic=message.topic))
+                self._readers[message.topic](message)
+            case m.Request():
+                self._jobs.serve(message)
+            case m.Withdrawn():
+                self._jobs.withdraw(message.request)
+            case m.Accepted() | m.Note() | m.Exchange():
+                if progress := self._asked.get(message.id, (None, None))[1]:
+                    progress(message)
+            case m.Ended():
+                self._end(message)
+            case m.Lost():
+                self._claims.pop(message.key, None)
+            case m.Welcome():
+                self._welcomed(message)
+            case m.Error():
+                self._rebuked(message)
+
+    def _tick(self, tick: m.Tick) -> None:
+        try:
+            if tick.dt and self._on_tick:
+                self._on_tick(tick)
+        finally:
+            self._send(m.Stepped())
+
+    def _welcomed(self, welcome: m.Welcome) -> None:
+        self.name = welcome.client
+        for topic in self._readers:
+            self._send(m.Subscribe(topic=topic))
+        while self._awaiting_welcome:
+            self._awaiting_welcome.pop(0).callback(None)
+
+    def _rebuked(self, error: m.Error) -> None:
+        if not error.fatal:
+            _log.warning("The broker says: %s", error.cause)
+            return
+        self.refusal = error.cause
+        while self._awaiting_welcome:
+            self._awaiting_welcome.pop(0).errback(TownsfolkError(error.cause))
+
+    def _ask(
+        self, message: m.Order | m.Call | m.Claim, progress: Progress | None = None
+    ) -> Deferred[m.Ended]:
+        def cancel(_: Deferred[m.Ended]) -> None:
+            self._send(m.Cancel(id=message.id))
+            del self._asked[message.id]
+
+        if not self.name:
+            text = "There is no connection to the broker."
+            return succeed(m.Ended(id=message.id, status="failed", text=text))
+        self._send(message)
+        ended: Deferred[m.Ended] = Deferred(cancel)
+        self._asked[message.id] = ended, progress
+        return ended
+
+    def _end(self, ended: m.Ended) -> None:
+        if asked := self._asked.pop(ended.id, None):
+            asked[0].callback(ended)
+
+    def _send(self, message: m.Message) -> None:
+        if self._link is None or not (self.name or isinstance(message, m.Hello)):
+            return
+        message.by = self.name
+        payload = encode(message)
+        if len(payload) > m.MAX_MESSAGE_BYTES:
+            raise TownsfolkError(
+                f"A message of {len(payload):,} bytes is over the limit of {m.MAX_MESSAGE_BYTES:,}."
+            )
+        self._link.send(payload, binary=True)
+
+
+def _done(ended: m.Ended) -> m.Ended:
+    if ended.status != "done":
+        raise TownsfolkError(ended.text)
+    return ended
