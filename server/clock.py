@@ -1,0 +1,136 @@
+"""The shared clock: simulated time in fixed steps, at a chosen pace."""
+
+import heapq
+import itertools
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from twisted.internet.interfaces import IDelayedCall, IReactorTime
+
+from townsfolk.protocols.messages import Tick
+from townsfolk.server.client import Client
+
+STEPS_PER_SECOND = 10
+LOCK_STEP = math.inf  # as a speed
+PATIENCE = 1.0  # s that the clock waits for a slow client, unless it is in lock-step
+HUNG = 15.0  # s after which a client that has not acknowledged a tick is given up
+
+_MAX_CATCH_UP = 0.2  # s of wall-clock time; a longer stall is not made up for by hurrying
+_INSTANT = 1e-6  # s; not 0, so that each step is a turn of its own for the reactor
+
+
+@dataclass(slots=True)
+class _Stepper:
+    owes: bool = False  # an acknowledgement
+    waited: float = 0.0  # s for it
+    covered: int = 0  # how many of the messages sent to it the last tick came after
+
+
+class Clock:
+    """`busy` tells whether replies are due, and `announce` is told the clock's state."""
+
+    def __init__(
+        self,
+        wall: IReactorTime,
+        *,
+        busy: Callable[[], bool],
+        announce: Callable[[dict[str, Any]], None],
+    ) -> None:
+        self.speed = 1.0  # simulated seconds for each one on the wall
+        self.paused = True
+        self._wall = wall
+        self._busy = busy
+        self._announce = announce
+        self._step = 0
+        self._due = 0.0  # when the next step is, on the wall
+        self._timer: IDelayedCall | None = None
+        self._steppers: dict[Client, _Stepper] = {}
+        self._alarms: list[tuple[int, int, Callable[[], None]]] = []
+        self._alarm_numbers = itertools.count()
+        self._tell_state()
+
+    @property
+    def time(self) -> float:
+        return self._step / STEPS_PER_SECOND
+
+    def run(self, speed: float | None = None) -> None:
+        self.pause()
+        self.speed, self.paused = speed or self.speed, False
+        self._due = self._wall.seconds()
+        self._tell_state()
+        self.poke()
+
+    def pause(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._timer, self.paused = None, True
+        self._tell_state()
+
+    def after(self, seconds: float, action: Callable[[], None]) -> None:
+        """Act in so much simulated time, once the step up to then has been sent."""
+        step = self._step + math.ceil(round(seconds * STEPS_PER_SECOND, 6))
+        heapq.heappush(self._alarms, (step, next(self._alarm_numbers), action))
+
+    def add(self, client: Client) -> None:
+        self._steppers[client] = _Stepper()
+
+    def forget(self, client: Client) -> None:
+        self._steppers.pop(client, None)
+
+    def stepped(self, client: Client) -> None:
+        if stepper := self._steppers.get(client):
+            stepper.owes, stepper.waited = False, 0.0
+
+    def count_time(self, elapsed: float) -> list[Client]:
+        """Count wall-clock time against unacknowledged ticks, and return the clients that hang."""
+        for stepper in self._steppers.values():
+            stepper.waited += elapsed if stepper.owes else 0.0
+        return [client for client, stepper in self._steppers.items() if stepper.waited > HUNG]
+
+    def poke(self) -> None:
+        """Call this after anything that the clock might have been waiting for."""
+        if not self._timer and not self.paused and self._may_step():
+            delay = max(self._due - self._wall.seconds(), _INSTANT)
+            self._timer = self._wall.callLater(delay, self._try_step)
+
+    def _may_step(self) -> bool:
+        steppers = self._steppers.values()
+        if self.speed == LOCK_STEP:
+            return not any(stepper.owes for stepper in steppers) and not self._busy()
+        return not any(stepper.owes and stepper.waited <= PATIENCE for stepper in steppers)
+
+    def _try_step(self) -> None:
+        self._timer = None
+        if not self._may_step():
+            return
+        # What a client was sent after its last tick may lead it to give an order at this instant.
+        unsettled = [c for c, stepper in self._steppers.items() if stepper.covered < c.sent]
+        if self.speed == LOCK_STEP and unsettled:
+            for client in unsettled:
+                self._tick(client, 0.0)
+        else:
+            self._take_step()
+        self.poke()
+
+    def _take_step(self) -> None:
+        self._step += 1
+        earliest = self._wall.seconds() - _MAX_CATCH_UP
+        self._due = max(self._due, earliest) + 1 / (STEPS_PER_SECOND * self.speed)
+        if self._step % STEPS_PER_SECOND == 0:
+            self._tell_state()
+        for client, stepper in self._steppers.items():
+            if not stepper.owes:
+                self._tick(client, 1 / STEPS_PER_SECOND)
+        while self._alarms and self._alarms[0][0] <= self._step:
+            heapq.heappop(self._alarms)[2]()
+
+    def _tick(self, client: Client, dt: float) -> None:
+        client.send(Tick(time=self.time, dt=dt))
+        self._steppers[client].owes = True
+        self._steppers[client].covered = client.sent
+
+    def _tell_state(self) -> None:
+        speed = None if self.speed == LOCK_STEP else self.speed
+        self._announce({"time": self.time, "speed": speed, "paused": self.paused})

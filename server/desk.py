@@ -1,0 +1,89 @@
+"""The broker's own client, which answers for the directory and the clock."""
+
+from collections.abc import Collection
+from importlib.resources import files
+from typing import Any
+
+from townsfolk.protocols.connection import Connection
+from townsfolk.protocols.errors import TownsfolkError
+from townsfolk.protocols.language.syntax import SERVER
+from townsfolk.protocols.messages import Key
+from townsfolk.protocols.serving import Job
+from townsfolk.server.client import Client
+from townsfolk.server.clock import LOCK_STEP, Clock
+from townsfolk.server.owners import UnownedError, folded
+from townsfolk.server.vocabulary import Vocabulary
+
+MIN_SPEED, MAX_SPEED = 0.01, 1000
+
+Listing = tuple[str, dict[str, Any]]  # for people, and for programs
+
+
+class Desk:
+    def __init__(self, clients: Collection[Client], vocabulary: Vocabulary, clock: Clock) -> None:
+        self._clients = clients
+        self._vocabulary = vocabulary
+        self._clock = clock
+        self.connection = Connection(
+            kind=SERVER,
+            protocol=files(__package__).joinpath("server.protocol").read_text("utf-8"),
+            handlers={
+                "list_orders": self._list_orders,
+                "list_clients": self._list_clients,
+                "list_services": self._list_services,
+                "explain": self._explain,
+                "pause_clock": lambda _: clock.pause(),
+                "resume_clock": lambda _: clock.run(),
+                "run_clock_at": self._run_at,
+                "run_clock_in_lock_step": lambda _: clock.run(LOCK_STEP),
+            },
+        )
+
+    def _list_orders(self, _: Job) -> Listing:
+        # The clients' orders are what people come for, so the broker's own go last.
+        clients = sorted(self._clients, key=lambda client: client.kind == SERVER)
+        helps = {str(s.pattern): s.help for client in clients for s in client.protocol.stimuli}
+        helps["at 30s: ORDER"] = "Give an order after so much simulated time."
+        orders = [{"usage": usage, "help": text} for usage, text in helps.items()]
+        return _table(helps), {"orders": orders}
+
+    def _list_clients(self, _: Job) -> Listing:
+        clients = [
+            {"name": c.name, "kind": c.kind, "orders": c.orders, "services": c.services}
+            for c in self._clients
+        ]
+        return _table({c.name: c.kind for c in self._clients}), {"clients": clients}
+
+    def _list_services(self, _: Job) -> Listing:
+        services: dict[str, dict[str, Any]] = {}
+        for client in self._clients:
+            for service in client.protocol.services:
+                usage = str(service.pattern)
+                entry = {"name": service.name, "usage": usage, "help": service.help, "clients": []}
+                services.setdefault(usage, entry)["clients"].append(client.name)
+        rows = {usage: ", ".join(entry["clients"]) for usage, entry in services.items()}
+        return _table(rows), {"services": list(services.values())}
+
+    def _explain(self, _: Job, orders: Any) -> list[Key | None]:
+        if not isinstance(orders, list) or not all(isinstance(order, str) for order in orders):
+            raise TownsfolkError("explain takes a list of orders, each as text.")
+        keys: list[Key | None] = []
+        assumed: set[Key] = set()
+        for order in orders:
+            try:
+                key = self._vocabulary.interpret(order, assumed=assumed).key
+                assumed.update([folded(key)] if key else [])
+            except TownsfolkError as error:
+                key = error.key if isinstance(error, UnownedError) else None
+            keys.append(folded(key) if key else None)
+        return keys
+
+    def _run_at(self, _: Job, speed: float) -> None:
+        if not MIN_SPEED <= speed <= MAX_SPEED:
+            raise TownsfolkError(f"The speed must be from {MIN_SPEED} to {MAX_SPEED}.")
+        self._clock.run(speed)
+
+
+def _table(rows: dict[str, str]) -> str:
+    width = min(max(map(len, rows), default=0), 40)
+    return "\n".join(f"{left:{width}}  {right}".rstrip() for left, right in rows.items())

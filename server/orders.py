@@ -1,0 +1,230 @@
+"""The life of an order: accepted, run by the interpreter, and ended exactly once."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from townsfolk.protocols import messages as m
+from townsfolk.protocols.delay import split_delay
+from townsfolk.protocols.errors import TownsfolkError
+from townsfolk.protocols.language.interpreter import Run, field_name
+from townsfolk.protocols.language.syntax import DEFAULT_PRIORITY, DEFAULT_TIMEOUT, SENDER, SERVER
+from townsfolk.protocols.language.words import Word, sentence, words_of
+from townsfolk.server.client import Client
+from townsfolk.server.clock import Clock
+from townsfolk.server.owners import Owners
+from townsfolk.server.requests import Errand, Requests
+from townsfolk.server.routing import Router
+from townsfolk.server.vocabulary import Vocabulary
+
+MAX_ORDERS = 100_000  # under way for one client
+
+
+@dataclass(slots=True, kw_only=True, eq=False)
+class _Order:
+    asker: Client
+    id: int
+    verbose: bool = False
+    number: int = 0  # of its run; 0 while it is held back
+    run: Run = field(default_factory=Run)
+    priority: int = DEFAULT_PRIORITY
+    timeout: float = DEFAULT_TIMEOUT
+    errands: dict[int, Errand] = field(default_factory=dict)
+    involved: set[Client] = field(default_factory=set)  # those who may emit stimuli in its run
+    passed_over: m.Key | None = None
+    answer: list[Any] | None = None  # of a call
+    idle: float = 0.0  # s that it has waited for a field with no request open
+
+
+class Orders:
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        owners: Owners,
+        router: Router,
+        requests: Requests,
+        clock: Clock,
+    ) -> None:
+        self._vocabulary = vocabulary
+        self._owners = owners
+        self._router = router
+        self._requests = requests
+        self._clock = clock
+        self._numbers = itertools.count(1)
+        self._asked: dict[Client, dict[int, _Order]] = defaultdict(dict)
+        self._runs: dict[int, _Order] = {}
+
+    def give(self, asker: Client, message: m.Order) -> None:
+        if message.run:
+            self._emit(asker, message)
+        elif order := self._open(asker, message.id, verbose=message.verbose):
+            body = message.body
+            delay, body = split_delay(body) if isinstance(body, str) else (None, body)
+            if delay:
+                self._clock.after(delay, partial(self._begin, order, body))
+            else:
+                self._begin(order, body)
+
+    def call(self, asker: Client, message: m.Call) -> None:
+        if order := self._open(asker, message.id):
+            order.answer = []
+            self._number(order)
+            with self._failing(order):
+                self._request(order, None, words_of(message.words))
+
+    def cancel(self, asker: Client, message: m.Cancel) -> None:
+        if order := self._asked.get(asker, {}).get(message.id):
+            self._end(order, "cancelled", "It was cancelled.")
+
+    def started(self, provider: Client, message: m.Started) -> None:
+        if errand := self._requests.start(provider, message.request):
+            self._trace(self._runs[errand.run], provider.name, SERVER, ["started"])
+            overran = partial(self._overran, errand.run, errand.number, message.limit)
+            self._clock.after(message.limit, overran)
+
+    def answered(self, provider: Client, message: m.Answer) -> None:
+        if not (errand := self._requests.finish(provider, message.request)):
+            return
+        order = self._runs[errand.run]
+        del order.errands[errand.number]
+        heading = "done"
+        if order.answer is not None:
+            order.answer = message.values
+        elif errand.to.service and errand.to.service.answer:
+            name = field_name(errand.to.service.answer, errand.to.bindings)
+            order.run.update(name, message.values)
+            heading = f"({name})"
+        self._trace(order, provider.name, SERVER, [heading, *message.values])
+        with self._failing(order):
+            self._advance(order)
+
+    def refused(self, provider: Client, message: m.Refusal) -> None:
+        if errand := self._requests.finish(provider, message.request):
+            order = self._runs[errand.run]
+            self._trace(order, provider.name, SERVER, [message.status, ":", message.cause])
+            self._end(order, message.status, message.cause)
+
+    def forget(self, client: Client) -> None:
+        """Fail what depends on a client that left. The orders that it gave go on."""
+        for errand in self._requests.forget(client):
+            self._fail(errand, "left before it had answered")
+
+    def count_time(self, elapsed: float) -> None:
+        """Fail the orders whose wait has passed its limit in wall-clock time."""
+        for errand in self._requests.overdue(elapsed):
+            self._fail(errand, f"did not answer within {errand.timeout:g} s")
+        for order in [order for order in self._runs.values() if not order.errands]:
+            order.idle += elapsed
+            if order.idle > order.timeout:
+                fields = " or ".join(f"({name})" for name in order.run.awaited)
+                self._end(order, "failed", f"Nobody updated {fields} within {order.timeout:g} s.")
+
+    def _open(self, asker: Client, id_: int, *, verbose: bool = False) -> _Order | None:
+        asked = self._asked[asker]
+        if id_ in asked:
+            raise TownsfolkError(f"The id {id_} belongs to an order that is still under way.")
+        order = asked[id_] = _Order(asker=asker, id=id_, verbose=verbose)
+        if len(asked) > MAX_ORDERS:
+            self._end(order, "failed", f"A client can have {MAX_ORDERS:,} orders under way.")
+            return None
+        return order
+
+    def _is_open(self, order: _Order) -> bool:
+        return self._asked.get(order.asker, {}).get(order.id) is order
+
+    def _number(self, order: _Order) -> None:
+        order.number = next(self._numbers)
+        self._runs[order.number] = order
+
+    def _begin(self, order: _Order, body: str | int | list[Any]) -> None:
+        if not self._is_open(order):
+            return
+        self._number(order)
+        with self._failing(order):
+            stimulus, bindings, key, order.passed_over = self._vocabulary.interpret(body)
+            order.priority, order.timeout = stimulus.priority, stimulus.timeout
+            usage, time = str(stimulus.pattern), self._clock.time
+            self._tell(order, m.Accepted(id=order.id, usage=usage, key=key, time=time))
+            self._trace(order, order.asker.name, SERVER, body if isinstance(body, list) else [body])
+            order.run.trigger(stimulus, bindings)
+            self._advance(order)
+
+    def _emit(self, client: Client, message: m.Order) -> None:
+        order = self._runs.get(message.run)
+        if order is None:  # it ended while the message was on its way
+            return
+        if client not in order.involved:
+            raise TownsfolkError(f"This client was sent no request in run {message.run}.")
+        with self._failing(order):
+            body = message.body
+            self._trace(order, client.name, SERVER, body if isinstance(body, list) else [body])
+            stimulus, bindings, *_ = self._vocabulary.interpret(body)
+            order.run.trigger(stimulus, bindings)
+            self._advance(order)
+
+    def _advance(self, order: _Order) -> None:
+        order.idle = 0.0
+        for target, words in order.run.advance():
+            if target == SENDER:
+                self._tell(order, m.Note(id=order.id, text=sentence(w.value for w in words)))
+            else:
+                self._request(order, target, words)
+        if order.run.finished and not order.errands:
+            self._end(order, "done", sentence(order.run.reply) or "Done.")
+
+    def _request(self, order: _Order, kind: str | None, words: list[Word]) -> None:
+        errand = Errand(
+            run=order.number,
+            by=order.asker.name,
+            to=self._router.route(words, kind),
+            words=words,
+            priority=order.priority,
+            timeout=order.timeout,
+        )
+        self._trace(order, SERVER, errand.to.provider.name, [word.value for word in words])
+        self._requests.submit(errand)
+        order.errands[errand.number] = errand
+        order.involved.add(errand.to.provider)
+
+    def _overran(self, run: int, number: int, limit: float) -> None:
+        if run in self._runs and (errand := self._runs[run].errands.get(number)):
+            self._fail(errand, f"did not finish within {limit:.0f} s of simulated time")
+
+    def _fail(self, errand: Errand, what: str) -> None:
+        if order := self._runs.get(errand.run):
+            self._end(order, "failed", f"The {errand.service} {what}.")
+
+    @contextmanager
+    def _failing(self, order: _Order) -> Iterator[None]:
+        try:
+            yield
+        except TownsfolkError as error:
+            self._end(order, "failed", str(error))
+
+    def _end(self, order: _Order, status: m.Status, text: str) -> None:
+        self._runs.pop(order.number, None)
+        del self._asked[order.asker][order.id]
+        if not self._asked[order.asker]:
+            del self._asked[order.asker]
+        for errand in order.errands.values():
+            self._requests.withdraw(errand)
+        key = order.passed_over
+        if status == "failed" and key and (close := self._owners.close_matches(key)):
+            text += f" Or did you mean the {key.noun} {' or '.join(close)}?"
+        ended = m.Ended(id=order.id, status=status, text=text, time=self._clock.time)
+        ended.data, ended.values = order.run.data, order.answer or []
+        self._tell(order, ended)
+
+    def _trace(self, order: _Order, sender: str, receiver: str, values: list[Any]) -> None:
+        if order.verbose:
+            text = sentence(values)
+            self._tell(order, m.Exchange(id=order.id, sender=sender, receiver=receiver, text=text))
+
+    @staticmethod
+    def _tell(order: _Order, message: m.Message) -> None:
+        message.run, message.by = order.number, order.asker.name
+        order.asker.send(message)

@@ -1,0 +1,110 @@
+"""Streamed state: tables that publishers change and subscribers follow."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from townsfolk.protocols.encoding import encode
+from townsfolk.protocols.errors import TownsfolkError
+from townsfolk.protocols.messages import Frame
+from townsfolk.server.client import Client
+
+WINDOW = 64  # frames that a subscriber is sent before it acknowledges any
+MAX_ENTRIES = 500_000  # of one publisher
+MAX_SUBSCRIPTIONS = 1_000  # of one client
+
+
+@dataclass(slots=True)
+class _Subscription:
+    owed: int = 0  # acknowledgements
+    behind: bool = False  # it missed a change, and needs a snapshot
+
+
+@dataclass(slots=True)
+class _Topic:
+    values: dict[str, Any] = field(default_factory=dict)
+    publishers: dict[str, Client | None] = field(default_factory=dict)  # None is the broker
+    subscribers: dict[Client, _Subscription] = field(default_factory=dict)
+
+
+class Topics:
+    def __init__(self) -> None:
+        self._topics: dict[str, _Topic] = {}
+        self._entries: Counter[Client | None] = Counter()
+        self._subscriptions: Counter[Client] = Counter()
+
+    def publish(
+        self,
+        publisher: Client | None,
+        name: str,
+        put: Mapping[str, Any],
+        remove: Iterable[str] = (),
+    ) -> None:
+        """An entry belongs to whoever put it last, and only they can remove it."""
+        if put and self._entries[publisher] + len(put) > MAX_ENTRIES:
+            raise TownsfolkError(f"A client can publish at most {MAX_ENTRIES:,} entries.")
+        topic = self._topic(name)
+        removed = [k for k in dict.fromkeys(remove) if topic.publishers.get(k, 0) is publisher]
+        for key in (*removed, *put):
+            if key in topic.publishers:
+                self._entries[topic.publishers.pop(key)] -= 1
+        for key in removed:
+            del topic.values[key]
+        topic.values.update(put)
+        topic.publishers.update(dict.fromkeys(put, publisher))
+        self._entries[publisher] += len(put)
+        if topic.subscribers and (put or removed):
+            by = publisher.name if publisher else ""
+            self._broadcast(topic, Frame(topic=name, by=by, put=dict(put), remove=removed))
+        self._drop_if_unused(name)
+
+    def subscribe(self, client: Client, name: str) -> None:
+        if self._subscriptions[client] >= MAX_SUBSCRIPTIONS:
+            raise TownsfolkError(f"A client can follow at most {MAX_SUBSCRIPTIONS:,} topics.")
+        topic = self._topic(name)
+        self._subscriptions[client] += client not in topic.subscribers
+        self._send_snapshot(client, name, topic.subscribers.setdefault(client, _Subscription()))
+
+    def unsubscribe(self, client: Client, name: str) -> None:
+        if self._topic(name).subscribers.pop(client, None):
+            self._subscriptions[client] -= 1
+        self._drop_if_unused(name)
+
+    def seen(self, client: Client, name: str) -> None:
+        if name in self._topics and (subscription := self._topics[name].subscribers.get(client)):
+            subscription.owed = max(0, subscription.owed - 1)
+            if subscription.behind and not subscription.owed:
+                self._send_snapshot(client, name, subscription)
+
+    def forget(self, client: Client) -> None:
+        for name, topic in list(self._topics.items()):
+            topic.subscribers.pop(client, None)
+            theirs = topic.publishers if self._entries[client] else ()
+            self.publish(client, name, {}, remove=theirs)
+        del self._entries[client], self._subscriptions[client]
+
+    def _topic(self, name: str) -> _Topic:
+        if name not in self._topics:
+            self._topics[name] = _Topic()
+        return self._topics[name]
+
+    def _drop_if_unused(self, name: str) -> None:
+        if not self._topics[name].values and not self._topics[name].subscribers:
+            del self._topics[name]
+
+    def _send_snapshot(self, client: Client, name: str, subscription: _Subscription) -> None:
+        subscription.owed += 1
+        subscription.behind = False
+        client.send(Frame(topic=name, snapshot=True, put=self._topics[name].values))
+
+    @staticmethod
+    def _broadcast(topic: _Topic, frame: Frame) -> None:
+        payloads: dict[bool, bytes] = {}
+        for client, subscription in topic.subscribers.items():
+            subscription.behind |= subscription.owed >= WINDOW
+            if not subscription.behind:
+                if client.binary not in payloads:
+                    payloads[client.binary] = encode(frame, binary=client.binary)
+                subscription.owed += 1
+                client.send_encoded(payloads[client.binary])
