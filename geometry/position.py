@@ -15,3 +15,8 @@ class Position(NamedTuple):
     x: float
     y: float
     z: float
+
+    @classmethod
+    def of(cls, scene: object, level: float, x: float, y: float, z: float) -> "Position":
+        """The position of five values from a message, where 1 and 1.0 are the same number."""
+        return cls(str(scene), int(level), float(x), float(y), float(z))

@@ -1,0 +1,211 @@
+"""The people of one WHD. What changes at each step is in arrays; the rest is in a `Character`."""
+
+import itertools
+import math
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from townsfolk.geometry.position import Position
+from townsfolk.protocols.errors import TownsfolkError
+from townsfolk.protocols.language.words import fold
+from townsfolk.protocols.streams import MOTION_ROW
+from townsfolk.whd_client import movement
+from townsfolk.whd_client.animation import Hac
+from townsfolk.whd_client.plugins.catalogue import Catalogue, usual_hac
+from townsfolk.whd_client.wardrobe import Wardrobe
+
+SAVED_VERSION = 1
+TRAIL_POINTS = 256
+
+
+@dataclass(slots=True, kw_only=True, eq=False)
+class Character:
+    name: str
+    scene: str
+    body: str
+    hac: Hac
+    row: int = 0  # in the arrays
+    goal: str = ""  # in words, while walking
+    ahead: deque[Position] = field(default_factory=deque)  # the points of the way still to reach
+    trail: deque[Position] = field(default_factory=lambda: deque(maxlen=TRAIL_POINTS))
+
+    @property
+    def doing(self) -> str:
+        return f"walking to {self.goal}" if self.ahead else "standing"
+
+
+class _Saved(msgspec.Struct, kw_only=True):
+    version: int
+    name: str
+    scene: str
+    body: str
+    goal: str
+    ahead: list[Position]
+    trail: list[Position]
+    state: dict[str, Any]
+    hac: dict[str, Any]
+
+
+class People:
+    """Names are compared as the broker compares keys."""
+
+    def __init__(self, wardrobe: Wardrobe, plugins: Catalogue | None = None) -> None:
+        self._wardrobe = wardrobe
+        self._plugins = plugins or Catalogue()
+        self._rows = np.zeros(16, movement.STATE)  # those past the last character are spare
+        self._characters: list[Character] = []
+        self._by_name: dict[str, Character] = {}
+        self._ids = itertools.count(1)
+        self._arrived: list[Character] = []
+
+    def __iter__(self) -> Iterator[Character]:
+        return iter(self._characters)
+
+    def __contains__(self, name: str) -> bool:
+        return fold(name) in self._by_name
+
+    def __getitem__(self, name: str) -> Character:
+        if name not in self:
+            raise TownsfolkError(f'There is no person called "{name}".')
+        return self._by_name[fold(name)]
+
+    @property
+    def anybody_walks(self) -> bool:
+        return bool(self._state["walking"].any())
+
+    def add(self, name: str, position: Position, *, body: str, free_speed: float) -> Character:
+        hac = usual_hac(self._wardrobe.skeleton(body))
+        person = self._enter(Character(name=name, scene=position.scene, body=body, hac=hac))
+        row = self._rows[person.row]
+        row["level"], row["at"], row["heading"] = position.level, position[2:], -math.pi / 2
+        row["free_speed"], row["leg_length"] = free_speed, self._wardrobe.body(body).leg_length
+        return person
+
+    def remove(self, person: Character) -> None:
+        last = self._characters.pop()
+        if last is not person:
+            self._rows[person.row] = self._rows[last.row]
+            self._characters[person.row], last.row = last, person.row
+        del self._by_name[fold(person.name)]
+        person.hac.close()
+
+    def id_of(self, person: Character) -> int:
+        return int(self._rows["id"][person.row])
+
+    def position(self, person: Character) -> Position:
+        row = self._rows[person.row]
+        return Position(person.scene, int(row["level"]), *row["at"].tolist())
+
+    def seconds_to_go(self, person: Character) -> float:
+        row = self._rows[person.row]
+        return float(row["to_go"] / row["free_speed"])
+
+    def walk(self, person: Character, way: Sequence[Position], goal: str) -> None:
+        """Follow a way that starts where the person is, at the speed that they have."""
+        person.trail.append(self.position(person))
+        person.ahead, person.goal = deque(way[1:] or way), goal
+        row = self._rows[person.row]
+        row["walking"], row["level"], row["target"] = True, way[0].level, person.ahead[0][2:]
+        row["to_go"] = length_of(way)
+
+    def stop(self, person: Character) -> None:
+        person.ahead.clear()
+        row = self._rows[person.row]
+        row["walking"], row["speed"], row["to_go"] = False, 0.0, 0.0
+
+    def step(self, dt: float) -> list[Character]:
+        """Move everybody on by `dt` seconds, and return those who have arrived."""
+        self._arrived = []
+        movement.step(self._state, dt, self._pass_target)
+        return self._arrived
+
+    def motion_rows(self) -> bytes:
+        state = self._state
+        rows = np.empty(len(state), MOTION_ROW)
+        rows["x"], rows["y"], rows["z"] = state["at"].T
+        for name in ("id", "level", "heading", "speed", "phase"):
+            rows[name] = state[name]
+        return rows.tobytes()
+
+    def save(self, person: Character) -> bytes:
+        """A person's whole state. Restored, here or in another WHD, they go on identically."""
+        row = self._rows[person.row]
+        saved = _Saved(
+            version=SAVED_VERSION,
+            name=person.name,
+            scene=person.scene,
+            body=person.body,
+            goal=person.goal,
+            ahead=list(person.ahead),
+            trail=list(person.trail),
+            state={name: row[name].tolist() for name in _SAVED_COLUMNS},
+            hac=person.hac.save(),
+        )
+        return msgspec.msgpack.encode(saved)
+
+    def restore(self, data: bytes) -> Character:
+        saved, row = _read(data)
+        hac = Hac.restore(self._wardrobe.skeleton(saved.body), saved.hac, self._plugins.make)
+        person = Character(name=saved.name, scene=saved.scene, body=saved.body, hac=hac)
+        person.goal, person.ahead = saved.goal, deque(saved.ahead)
+        person.trail.extend(saved.trail)
+        self._enter(person)
+        self._rows[_SAVED_COLUMNS][person.row] = row[_SAVED_COLUMNS][0]
+        return person
+
+    @property
+    def _state(self) -> np.ndarray[Any, np.dtype[np.void]]:
+        return self._rows[: len(self._characters)]
+
+    def _enter(self, person: Character) -> Character:
+        if person.name in self:
+            raise TownsfolkError(f"There is already a person called {self[person.name].name}.")
+        person.row = len(self._characters)
+        if person.row == len(self._rows):
+            self._rows = np.concatenate([self._rows, self._rows])
+        self._rows[person.row] = np.zeros((), movement.STATE)
+        self._rows["id"][person.row] = next(self._ids)
+        self._characters.append(person)
+        self._by_name[fold(person.name)] = person
+        return person
+
+    def _pass_target(self, index: int, metres: float) -> None:
+        person, row = self._characters[index], self._rows[index]
+        at = row["at"].tolist()
+        while person.ahead and (distance := math.dist(at, person.ahead[0][2:])) <= metres:
+            person.trail.append(reached := person.ahead.popleft())
+            at, row["level"], metres = reached[2:], reached.level, metres - distance
+        row["at"] = at
+        if person.ahead:
+            row["target"] = person.ahead[0][2:]
+            row["at"] += (row["target"] - row["at"]) * metres / distance
+        else:
+            self.stop(person)
+            self._arrived.append(person)
+
+
+_SAVED_COLUMNS = [name for name in movement.STATE.names or () if name != "id"]
+
+
+def length_of(way: Sequence[Position]) -> float:
+    return sum(math.dist(a[2:], b[2:]) for a, b in itertools.pairwise(way))
+
+
+def _read(data: bytes) -> tuple[_Saved, np.ndarray[Any, np.dtype[np.void]]]:
+    row = np.zeros(1, movement.STATE)
+    try:
+        if (version := msgspec.msgpack.decode(data)["version"]) != SAVED_VERSION:
+            raise TownsfolkError(
+                f"That person was saved in format {version}; this townsfolk reads {SAVED_VERSION}."
+            )
+        saved = msgspec.msgpack.decode(data, type=_Saved)
+        for name in _SAVED_COLUMNS:
+            row[name] = saved.state[name]
+    except (msgspec.DecodeError, LookupError, TypeError, ValueError) as error:
+        raise TownsfolkError(f"That is no saved person, or it is damaged: {error}.") from None
+    return saved, row
