@@ -15,3 +15,12 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"skipped in CI: {report.longrepr[2]}"
     return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cache_of_its_own(tmp_path_factory):
+    """Tests neither read nor fill the user's cache of built cities."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TOWNSFOLK_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.delenv("TOWNSFOLK_TOKEN", raising=False)
+        yield

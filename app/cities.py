@@ -1,0 +1,84 @@
+"""From what a user calls a city to its model: load it, or build it once and cache it."""
+
+import hashlib
+import os
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+from rich.console import Console
+from rich.markup import escape
+from rich.progress import Progress, TimeElapsedColumn
+
+from townsfolk import city_db, geometry
+from townsfolk.city_db.model import CityModel
+from townsfolk.city_db.store import is_database_url, load_city, save_city
+from townsfolk.protocols.errors import TownsfolkError
+from townsfolk.scenes import DEMO_TOWN
+
+CACHED_CITIES = 20  # the ones used last are kept
+
+
+def open_city(city: str | None) -> CityModel:
+    if city and (is_database_url(city) or _is_geopackage(Path(city))):
+        return load_city(city)
+    source = Path(city) if city else DEMO_TOWN
+    if not source.is_file():
+        raise TownsfolkError(f"There is no file {source}. Give a built city or a map.")
+    cached = cache_folder() / "cities" / f"{_fingerprint(source)}.gpkg"
+    with suppress(TownsfolkError, OSError):  # not there yet, or damaged
+        os.utime(cached)
+        return load_city(cached)
+    model = build_with_progress(source)
+    with suppress(TownsfolkError, OSError):  # a cache that cannot be written only costs time
+        _keep(model, cached)
+    return model
+
+
+def build_with_progress(source: Path) -> CityModel:
+    """Build a city, with a progress bar on standard error if that is a terminal."""
+    from townsfolk.city_db.building import build_city
+
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns()[:-1], TimeElapsedColumn())
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task("", total=1.0)
+
+        def show(stage: str, done: float) -> None:
+            bar.update(task, description=escape(f"{source.name}: {stage:28}"), completed=done)
+
+        return build_city(source, progress=show)
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("TOWNSFOLK_CACHE") or platformdirs.user_cache_dir("townsfolk"))
+
+
+def _is_geopackage(path: Path) -> bool:
+    if path.suffix.lower() == ".gpkg":
+        return True
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(16) == b"SQLite format 3\0"
+    return False
+
+
+def _fingerprint(source: Path) -> str:
+    """It changes with the map and with the code that builds from it."""
+    with source.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256")
+    digest.update(os.fsencode(source.name))  # a scene may be named after its file
+    for package in (city_db, geometry):
+        for path in sorted(Path(package.__path__[0]).rglob("*.py")):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()[:24]
+
+
+def _keep(model: CityModel, cached: Path) -> None:
+    cached.parent.mkdir(parents=True, exist_ok=True)
+    cached.unlink(missing_ok=True)
+    save_city(model, cached)
+    by_use = sorted(cached.parent.glob("[!.]*.gpkg"), key=lambda path: path.stat().st_mtime)
+    for old in by_use[:-CACHED_CITIES]:
+        old.unlink()

@@ -1,0 +1,157 @@
+"""The command line. It loads nothing heavy until a command runs."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from townsfolk.protocols.errors import TownsfolkError
+
+DEFAULT_PORT = 8642
+_INTERRUPTED = 130  # as a shell reports SIGINT
+
+app = typer.Typer(
+    help="Turn a map into a town with people who understand 'send James to Theatre'.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+_CITY_HELP = "A built .gpkg, a database URL, or a map. Default: the demo town."
+CityArgument = Annotated[str | None, typer.Argument(metavar="[CITY]", help=_CITY_HELP)]
+Host = Annotated[
+    str, typer.Option(help="The address to listen on. Any but loopback demands a token.")
+]
+Port = Annotated[
+    int | None,
+    typer.Option(min=0, max=65535, help=f"0 takes any free port. Default: {DEFAULT_PORT}."),
+]
+Speed = Annotated[float, typer.Option(min=0.01, max=1000, help="Times as fast as real time.")]
+Seed = Annotated[int, typer.Option(help="The same seed gives the same people.")]
+Server = Annotated[str, typer.Option(metavar="URL", help="The address that the broker printed.")]
+Token = Annotated[str, typer.Option(envvar="TOWNSFOLK_TOKEN", help="The broker's token.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
+
+
+@app.command(epilog="Example: townsfolk run helsinki.osm.pbf")
+def run(
+    city: CityArgument = None,
+    host: Host = "127.0.0.1",
+    port: Port = None,
+    token: Token = "",
+    seed: Seed = 0,
+    speed: Speed = 1.0,
+    browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
+) -> None:
+    """Start everything, and show the town in the browser."""
+    from townsfolk.commands.serve import Listening, run_town
+
+    # Whoever names no port does not mind which it is.
+    ports = (DEFAULT_PORT, 0) if port is None else (port,)
+    run_town(city, Listening(host, ports, token), seed=seed, speed=speed, browser=browser)
+
+
+@app.command(epilog="Example: townsfolk build helsinki.osm.pbf -o helsinki.gpkg")
+def build(
+    source: Annotated[Path, typer.Argument(help="OpenStreetMap: .osm, .osm.pbf, .gz or .bz2.")],
+    output: Annotated[
+        str, typer.Option("--output", "-o", help="A .gpkg file or a postgresql:// URL.")
+    ],
+    as_json: Json = False,
+) -> None:
+    """Build a city from a map, and report what was found and guessed."""
+    from townsfolk.commands.build import build_and_report
+
+    build_and_report(source, output, as_json=as_json)
+
+
+@app.command(epilog='Example: townsfolk do "add Ann at Station" "send Ann to the nearest phone"')
+def do(
+    orders: Annotated[list[str], typer.Argument(metavar="ORDER...", help='Try "help".')],
+    city: Annotated[str | None, typer.Option(metavar="CITY", help=_CITY_HELP)] = None,
+    server: Annotated[
+        str | None, typer.Option(metavar="URL", help="Give the orders to a running broker.")
+    ] = None,
+    token: Token = "",
+    seed: Seed = 0,
+    trace: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write each walk as GeoJSON.")
+    ] = None,
+    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Show each message.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Give orders, and wait for them to end.
+
+    One person's orders run in sequence, and different people's at the same time. An order that
+    names no person waits for those before it. Without --server, the town runs in this process as
+    fast as it can.
+    """
+    if city and server:
+        raise typer.BadParameter("give --city or --server, not both")
+    from townsfolk.commands.do import Doing, do_in_batch, do_on_server
+
+    doing = Doing(orders, trace=trace, verbose=verbose, as_json=as_json)
+    if server:
+        do_on_server(doing, server, token)
+    else:
+        do_in_batch(doing, city, seed)
+    raise typer.Exit(1 if doing.failed else 0)
+
+
+@app.command(epilog="Example: townsfolk inspect helsinki.gpkg")
+def inspect(
+    file: Annotated[str, typer.Argument(help="A city or a map.")], as_json: Json = False
+) -> None:
+    """Tell what was understood of a file."""
+    from townsfolk.commands.inspect import describe
+
+    describe(file, as_json=as_json)
+
+
+@app.command(epilog="Example: townsfolk server --host 0.0.0.0")
+def server(
+    host: Host = "127.0.0.1", port: Port = None, token: Token = "", speed: Speed = 1.0
+) -> None:
+    """Start the broker alone."""
+    from townsfolk.commands.serve import Listening, run_server
+
+    run_server(Listening(host, (DEFAULT_PORT if port is None else port,), token), speed=speed)
+
+
+@app.command(
+    epilog=f"Example: townsfolk city helsinki.gpkg --server http://127.0.0.1:{DEFAULT_PORT}"
+)
+def city(server: Server, city: CityArgument = None, token: Token = "") -> None:
+    """Join a city to a broker."""
+    from townsfolk.commands.join import join_city
+
+    join_city(city, server, token)
+
+
+@app.command(epilog=f"Example: townsfolk whd --server http://127.0.0.1:{DEFAULT_PORT}")
+def whd(server: Server, token: Token = "", seed: Seed = 0) -> None:
+    """Join a WHD, which holds and moves people, to a broker."""
+    from townsfolk.commands.join import join_whd
+
+    join_whd(server, token, seed=seed)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        # Names come in every script, and a program that waits for a line should get it at once.
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="backslashreplace", line_buffering=True)
+    try:
+        app()
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
+    except (TownsfolkError, OSError) as error:
+        sys.exit(str(error))
+    except Exception as error:
+        if os.environ.get("TOWNSFOLK_DEBUG"):
+            raise
+        sys.exit(f"townsfolk broke down: {error!r}. Set TOWNSFOLK_DEBUG=1 to see where.")

@@ -1,0 +1,1 @@
+"""What each command does. `townsfolk.cli` imports these only when it needs them."""

@@ -1,0 +1,127 @@
+"""`townsfolk do`: give orders, print how each ended, and write the trace."""
+
+import json
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from twisted.internet.defer import Deferred
+from twisted.internet.task import Clock, deferLater
+
+from townsfolk.loops import first_of, run_in_batch, run_on_reactor
+from townsfolk.protocols.connection import Connection
+from townsfolk.protocols.errors import TownsfolkError
+from townsfolk.protocols.messages import Accepted, Ended, Exchange, Note, Tick
+from townsfolk.sequence import give_orders
+from townsfolk.tracing import Tracer
+
+DIALLING = 5.0  # s to find a broker
+
+
+class Doing:
+    """The console of one `do`. It takes part in the clock, so that no step passes it by."""
+
+    def __init__(
+        self, orders: Sequence[str], *, trace: Path | None, verbose: bool, as_json: bool
+    ) -> None:
+        if trace and (trace.is_dir() or not os.access(trace.parent, os.W_OK)):
+            raise TownsfolkError(f"Cannot write {trace}. Name a file in a folder that is writable.")
+        self.failed = False
+        self.connection = Connection(kind="CONSOLE", on_tick=self._tick)
+        # Bytes that were no text in the terminal's encoding cannot be sent as they are.
+        self._orders = [order.encode(errors="replace").decode() for order in orders]
+        self._trace = trace
+        self._tracer = Tracer(self.connection) if trace else None
+        self._verbose = verbose
+        self._as_json = as_json
+        self._unprinted: dict[int, Ended] = {}
+        self._printed = 0
+
+    async def run(self) -> None:
+        await give_orders(self.connection, self._orders, self, verbose=self._verbose)
+        if self._trace and self._tracer:
+            try:
+                self._trace.write_bytes(self._tracer.geojson())
+            except OSError as error:
+                raise TownsfolkError(f"Cannot write {self._trace}: {error.strerror}.") from None
+
+    def progressed(self, index: int, news: Accepted | Note | Exchange) -> None:
+        if isinstance(news, Accepted) and self._tracer:
+            self._tracer.accepted(index, news)
+        elif isinstance(news, Exchange):
+            line = f"run {news.run}: {news.sender:>10} -> {news.receiver:<10} {news.text}"
+            print(line, file=sys.stderr if self._as_json else sys.stdout)
+
+    def ended(self, index: int, ended: Ended) -> None:
+        if self._tracer:
+            self._tracer.ended(index, ended)
+        self.failed |= ended.status == "failed"
+        self._unprinted[index] = ended
+        while self._printed in self._unprinted:
+            self._print(self._orders[self._printed], self._unprinted.pop(self._printed))
+            self._printed += 1
+
+    def _tick(self, tick: Tick) -> None:
+        if self._tracer:
+            self._tracer.tick(tick)
+
+    def _print(self, order: str, ended: Ended) -> None:
+        done = ended.status == "done"
+        if ended.status == "failed":
+            print(f"{order}: {ended.text}", file=sys.stderr)
+        if self._as_json:
+            own = {"order": order, "ok": done, "text": ended.text}
+            own |= {"status": ended.status, "time": ended.time}
+            print(json.dumps(own | ended.data | own, default=repr))
+        elif ended.status != "failed":
+            print(ended.text if done else f"{order}: {ended.status}. {ended.text}")
+
+
+def do_in_batch(doing: Doing, city: str | None, seed: int) -> None:
+    from townsfolk.cities import open_city
+    from townsfolk.city_db.city import City
+    from townsfolk.city_db.client import CityClient
+    from townsfolk.protocols.serving import at_once
+    from townsfolk.server.broker import Broker
+    from townsfolk.server.clock import LOCK_STEP
+    from townsfolk.town import attach, open_town
+    from townsfolk.whd_client.client import WhdClient
+
+    wall = Clock()
+    broker = Broker(wall)
+    city_client = CityClient(City(open_city(city)), at_once)
+
+    async def main() -> None:
+        await open_town(broker, city_client, WhdClient(at_once, seed=seed))
+        await attach(broker, doing.connection)
+        broker.clock.run(LOCK_STEP)
+        await first_of(Deferred.fromCoroutine(doing.run()), Deferred.fromCoroutine(watch()))
+
+    async def watch() -> None:
+        """Here nobody else could resume a paused clock."""
+        await deferLater(wall, 1.0)
+        while not broker.clock.paused:
+            await deferLater(wall, 1.0)
+        raise TownsfolkError('The clock is paused, so the orders cannot end. Leave out "pause".')
+
+    run_in_batch(wall, main())
+
+
+def do_on_server(doing: Doing, url: str, token: str) -> None:
+    from townsfolk.protocols.websocket import dial
+
+    async def main(reactor: Any) -> None:
+        def give_up() -> None:
+            raise TownsfolkError(f"No broker answers at {url}. Start one: townsfolk server")
+
+        doing.connection.token = token
+        line = dial(reactor, url, doing.connection)
+        try:
+            await first_of(doing.connection.ready(), deferLater(reactor, DIALLING, give_up))
+            await doing.run()
+        finally:
+            await line.stopService()
+
+    run_on_reactor(main)

@@ -1,0 +1,79 @@
+"""`townsfolk city` and `townsfolk whd`: one client as a program of its own."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from twisted.internet.defer import Deferred
+
+from townsfolk.loops import run_on_reactor, thread_worker
+from townsfolk.protocols import streams
+from townsfolk.protocols.connection import Connection
+from townsfolk.protocols.errors import TownsfolkError
+from townsfolk.protocols.messages import Ended, Error, Frame, Lost, Welcome
+from townsfolk.protocols.serving import Worker
+from townsfolk.protocols.websocket import dial, host_and_port
+
+
+def join_city(city: str | None, url: str, token: str) -> None:
+    host_and_port(url)  # a wrong address is told before a long build
+
+    from townsfolk.cities import open_city
+    from townsfolk.city_db.city import City
+    from townsfolk.city_db.client import CityClient, warm_up
+
+    opened = City(open_city(city))
+    warm_up(opened)
+    _stay_joined(lambda worker: CityClient(opened, worker).connection, url, token)
+
+
+def join_whd(url: str, token: str, *, seed: int) -> None:
+    from townsfolk.whd_client.client import WhdClient
+
+    def make(worker: Worker) -> Connection:
+        connection = WhdClient(worker, seed=seed).connection
+        _add_james_once(connection)
+        return connection
+
+    _stay_joined(make, url, token)
+
+
+def _add_james_once(connection: Connection) -> None:
+    """As soon as there is a town. If another WHD has him, the order fails, and that is fine."""
+    from townsfolk.town import OPENING_ORDER
+
+    given: list[Deferred[Ended]] = []
+
+    def scenes_changed(frame: Frame) -> None:
+        if frame.topic == streams.SCENES and frame.put and not given:
+            given.append(connection.order(OPENING_ORDER))
+
+    connection.listen(Frame, scenes_changed)
+
+
+def _stay_joined(make: Callable[[Worker], Connection], url: str, token: str) -> None:
+    async def main(reactor: Any) -> None:
+        connection = make(thread_worker(reactor))
+        connection.token = token
+        end: Deferred[None] = Deferred()
+
+        def refused(error: Error) -> None:
+            if error.fatal:
+                end.errback(TownsfolkError(error.cause))
+
+        def lost(news: Lost) -> None:
+            if news.key.noun == "scene":
+                end.errback(TownsfolkError(f"{news.owner} serves {news.key.name} already."))
+
+        connection.listen(Welcome, lambda welcome: print(f"Joined {url} as {welcome.client}."))
+        connection.listen(Error, refused)
+        connection.listen(Lost, lost)
+        print(f"Waiting for the broker at {url}")
+        line = dial(reactor, url, connection)
+        try:
+            await end
+        finally:
+            await line.stopService()
+
+    with suppress(KeyboardInterrupt):
+        run_on_reactor(main)

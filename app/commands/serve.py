@@ -1,0 +1,135 @@
+"""`townsfolk server` and `townsfolk run`: a broker on a port, alone or with a town."""
+
+import logging
+import os
+import secrets
+import socket
+import sys
+import threading
+import webbrowser
+from contextlib import suppress
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from twisted.internet.defer import Deferred
+
+from townsfolk.loops import run_on_reactor, thread_worker
+from townsfolk.protocols.errors import TownsfolkError
+from townsfolk.server.access import Access, is_loopback
+from townsfolk.server.broker import Broker
+from townsfolk.server.web import site
+
+PAGE = Path(str(files("townsfolk.whd_client"))) / "viewer" / "dist"
+
+
+class Listening(NamedTuple):
+    host: str
+    ports: tuple[int, ...]  # the first that is free is taken
+    token: str
+
+
+class _Port:
+    """Bound before anything slow is done, so that a busy port is told at once."""
+
+    def __init__(self, listening: Listening) -> None:
+        host = listening.host
+        self.access = Access(
+            token=listening.token or ("" if is_loopback(host) else secrets.token_hex(16))
+        )
+        self._socket = _bind(host, listening.ports)
+        name = socket.gethostname() if host in ("", "0.0.0.0", "::") else host
+        self.url = f"http://{f'[{name}]' if ':' in name else name}:{self._socket.getsockname()[1]}"
+        self.page = f"{self.url}/#token={self.access.token}" if self.access.token else self.url
+
+    def serve(self, reactor: Any, broker: Broker) -> None:
+        with self._socket as bound:
+            bound.setblocking(False)
+            reactor.adoptStreamPort(bound.fileno(), bound.family, site(reactor, broker, PAGE))
+
+    def directions(self) -> str:
+        flags = f"--server {self.url}"
+        where = "in other terminals"
+        if self.access.token:
+            flags, where = f"{flags} --token {self.access.token}", "on any machine"
+        return (
+            f"To join {where}:\n"
+            f"  townsfolk city {flags}\n"
+            f"  townsfolk whd {flags}\n"
+            f'  townsfolk do {flags} "send James to Theatre"\n'
+            f"The page is at {self.page}"
+        )
+
+
+def run_server(listening: Listening, *, speed: float) -> None:
+    port = _Port(listening)
+
+    async def main(reactor: Any) -> None:
+        broker = Broker(reactor, port.access)
+        port.serve(reactor, broker)
+        print(f"Listening on {port.url}\n{port.directions()}")
+        comings_and_goings = logging.getLogger("townsfolk.server")
+        comings_and_goings.addHandler(logging.StreamHandler())
+        comings_and_goings.setLevel(logging.INFO)
+        await _until_stopped(broker, speed)
+
+    with suppress(KeyboardInterrupt):
+        run_on_reactor(main)
+
+
+def run_town(
+    city: str | None, listening: Listening, *, seed: int, speed: float, browser: bool
+) -> None:
+    port = _Port(listening)
+
+    from townsfolk.cities import open_city
+    from townsfolk.city_db.city import City
+    from townsfolk.city_db.client import CityClient, warm_up
+    from townsfolk.town import open_town
+    from townsfolk.whd_client.client import WhdClient
+
+    opened = City(open_city(city))
+    warm_up(opened)
+
+    async def main(reactor: Any) -> None:
+        broker = Broker(reactor, port.access)
+        whd = WhdClient(thread_worker(reactor), seed=seed)
+        await open_town(broker, CityClient(opened, thread_worker(reactor)), whd)
+        port.serve(reactor, broker)
+        print(f"{opened.model.scene} is open at {port.url}")
+        if port.access.token:
+            print(port.directions())
+        print('Type "send James to Theatre" on the page. Ctrl-C stops the town.')
+        if browser:
+            _show(port.page)
+        await _until_stopped(broker, speed)
+
+    with suppress(KeyboardInterrupt):
+        run_on_reactor(main)
+
+
+async def _until_stopped(broker: Broker, speed: float) -> None:
+    broker.clock.run(speed)
+    try:
+        await Deferred()
+    finally:
+        broker.close()
+
+
+def _bind(host: str, ports: tuple[int, ...]) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    for port in ports:
+        try:
+            return socket.create_server((host, port), family=family, backlog=1024)
+        except OSError as error:
+            cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
+    raise TownsfolkError(
+        f"Cannot listen on {host}, port {ports[0]}: {cause}. Try another --port or --host."
+    )
+
+
+def _show(url: str) -> None:
+    # With no screen, Python would start a text browser, which takes over the terminal.
+    screen = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
+    if screen or sys.platform != "linux":
+        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()

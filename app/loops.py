@@ -1,0 +1,98 @@
+"""Running coroutines: on the reactor, or in a batch with no sockets and no waiting."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Coroutine, Iterable
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from twisted.internet.defer import CancelledError, Deferred, DeferredList, FirstError, gatherResults
+from twisted.internet.error import ReactorNotRunning
+from twisted.internet.task import Clock
+from twisted.internet.threads import deferToThreadPool
+from twisted.logger import STDLibLogObserver, globalLogBeginner
+from twisted.python.failure import Failure
+from twisted.python.threadpool import ThreadPool
+
+from townsfolk.protocols.serving import Worker
+
+_T = TypeVar("_T")
+Main = Coroutine[Deferred[Any], Any, _T]
+
+
+def run_in_batch(wall: Clock, main: Main[_T]) -> _T:
+    """Run until `main` ends. Instead of waiting for the next timer, the wall clock jumps to it."""
+    outcome: list[_T | Failure] = []
+    Deferred.fromCoroutine(main).addBoth(outcome.append)
+    while not outcome:
+        wall.advance(max(0.0, wall.getDelayedCalls()[0].getTime() - wall.seconds()))
+    return _result(outcome[0])
+
+
+def run_on_reactor(main: Callable[[Any], Main[object]]) -> None:
+    """Run `main(reactor)` to its end. Ctrl-C and SIGTERM cancel it, and raise KeyboardInterrupt."""
+    from twisted.internet import asyncioreactor
+
+    asyncioreactor.install(asyncio.SelectorEventLoop())
+    from twisted.internet import reactor as installed
+
+    reactor: Any = installed
+    globalLogBeginner.beginLoggingTo([STDLibLogObserver()], redirectStandardIO=False)
+    logging.getLogger("twisted").setLevel(logging.ERROR)
+    outcome: list[object] = []
+
+    def start() -> None:
+        running = Deferred.fromCoroutine(main(reactor)).addBoth(finish)
+        reactor.addSystemEventTrigger("before", "shutdown", running.cancel)
+        reactor.addSystemEventTrigger("before", "shutdown", lambda: running)
+
+    def finish(result: object) -> None:
+        outcome.append(result)
+        with suppress(ReactorNotRunning):  # a signal has stopped it already
+            reactor.stop()
+
+    reactor.callWhenRunning(start)
+    reactor.run()
+    _result(outcome[0])
+
+
+def thread_worker(reactor: Any) -> Worker:
+    """A thread of its own, which ends with the reactor."""
+    pool = ThreadPool(1, 1)
+    pool.start()
+    reactor.addSystemEventTrigger("during", "shutdown", pool.stop)
+
+    def run(work: Callable[..., _T], /, *args: Any) -> Deferred[_T]:
+        return deferToThreadPool(reactor, pool, work, *args)
+
+    return run
+
+
+async def first_of(*rivals: Deferred[Any]) -> None:
+    """Wait until one ends, in failure too, and cancel the others."""
+    first = DeferredList(rivals, fireOnOneCallback=True, fireOnOneErrback=True, consumeErrors=True)
+    await _unwrapped(first, rivals)
+
+
+async def all_of(parts: Iterable[Main[None]]) -> None:
+    """Wait until all have ended or one has failed."""
+    running = [Deferred.fromCoroutine(part) for part in parts]
+    await _unwrapped(gatherResults(running, consumeErrors=True), running)
+
+
+async def _unwrapped(joint: Deferred[Any], parts: Iterable[Deferred[Any]]) -> None:
+    try:
+        await joint
+    except FirstError as error:
+        error.subFailure.raiseException()
+    finally:
+        for part in parts:
+            part.cancel()
+
+
+def _result(outcome: _T | Failure) -> _T:
+    if isinstance(outcome, Failure):
+        if outcome.check(CancelledError):
+            raise KeyboardInterrupt
+        outcome.raiseException()
+    return outcome
