@@ -25,7 +25,7 @@ LANDMARKS: tuple[tuple[list[XY], str, Tags], ...] = (  # outline, "height roof w
         "name": "Station", "building": "train_station", "railway": "station",
         "public_transport": "station", "opening_hours": "Mo-Su 05:00-24:00",
         "description": "Trains leave for the coast twice an hour."}),
-    (ground.HIGH_STREET.plot_at((105, -40), (32, 20), 7), "6 flat #e6e1d3 #8a8f94", {
+    (ground.HIGH_STREET.plot_at((112, -40), (32, 20), 7), "6 flat #e6e1d3 #8a8f94", {
         "name": "Supermarket", "building": "retail", "shop": "supermarket",
         "opening_hours": "Mo-Sa 07:00-22:00; Su 10:00-16:00",
         "description": "Groceries, fresh bread, and cheese from the valley."}),
@@ -48,7 +48,7 @@ LANDMARKS: tuple[tuple[list[XY], str, Tags], ...] = (  # outline, "height roof w
     (rectangle((28, -9), (28, -20), 12), "9 gabled #e9c46a #a8503a", {
         "name": "Café Heron", "amenity": "cafe", "opening_hours": "Mo-Su 07:30-18:00",
         "description": "Coffee and plum cake beside the fountain."}),
-    (rectangle((-28, 13), (-28, 24), 12), "10 gabled #dba9a0 #8c4434", {
+    (rectangle((-28, 13), (-28, 25), 12), "10 gabled #dba9a0 #8c4434", {
         "name": "The Crusty Loaf", "shop": "bakery", "opening_hours": "Mo-Sa 06:30-15:00"}),
     (rectangle((28, 26), (28, 17), 12), "10 gabled #b9cdb4 #a8503a", {
         "name": "Pharmacy", "amenity": "pharmacy", "opening_hours": "Mo-Sa 08:30-18:30"}),

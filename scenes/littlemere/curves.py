@@ -26,9 +26,13 @@ class Curve:
         scale = left / behind.distance(ahead)
         return here.x - (ahead.y - behind.y) * scale, here.y + (ahead.x - behind.x) * scale
 
+    def along(self, spot: XY) -> float:
+        """How many metres from its start the line comes nearest to a spot."""
+        return float(self.line.project(Point(spot)))
+
     def nearest(self, x: float, y: float) -> XY:
         """The point of the line that is nearest to a spot."""
-        return self.at(self.line.project(Point(x, y)))
+        return self.at(self.along((x, y)))
 
     def beside(self, spot: XY, distance: float) -> XY:
         """The point `distance` metres from the line, towards `spot`."""
@@ -57,7 +61,7 @@ class Curve:
         return rectangle(start, end, side * size[1])
 
     def _locate(self, spot: XY) -> tuple[float, int]:
-        along = self.line.project(Point(spot))
+        along = self.along(spot)
         return along, min(LEFT, RIGHT, key=lambda side: math.dist(spot, self.at(along, side)))
 
 

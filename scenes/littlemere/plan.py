@@ -11,11 +11,11 @@ from townsfolk.scenes.littlemere.curves import LEFT, RIGHT, XY, oval
 from townsfolk.scenes.littlemere.sheet import Sheet
 
 FOUNTAIN = Origin(longitude=-1.62, latitude=52.02)  # open country; the town is made up
-QUARTERS = {"Old Town": (-10, 10), "Playhouse Quarter": (130, 50), "Southbank": (0, -135)}
+QUARTERS = {"Old Town": (-10, 30), "Playhouse Quarter": (120, 65), "Riverside": (45, -70)}
 BUS_STOPS = (
     ("Market Cross", ground.HIGH_STREET, (-12, -40)),
     ("Park Gate", ground.HIGH_STREET, (-118, -20)),
-    ("East End", ground.HIGH_STREET, (122, -10)),
+    ("East End", ground.HIGH_STREET, (128, -10)),
     ("Railway Arms", ground.STATION_ROAD, (34, 110)),
 )
 
@@ -37,11 +37,11 @@ def draw_town() -> Sheet:
 def _furniture(sheet: Sheet) -> None:
     spot: XY
     for name, street, spot in BUS_STOPS:
-        sheet.node(street.beside(spot, 5.2), highway="bus_stop", name=name)
+        sheet.node(ground.sidewalk(street, *spot), highway="bus_stop", name=name)
     benches = [
         *oval((0, 0), (11, 11), 8)[1::2],
-        *oval(ground.POND, (34.5, 25.5), 12)[::2],
-        *ground.TOWPATH.every(60, -2.2),
+        *oval(ground.POND, (33.9, 24.9), 12)[::2],
+        *ground.TOWPATH.every(50, -1.9),
         (-12, 113),
         (12, 113),
     ]

@@ -1,5 +1,6 @@
 """A sheet to draw a town on, in metres, that writes itself as OpenStreetMap XML."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from xml.sax.saxutils import quoteattr
@@ -11,6 +12,7 @@ from townsfolk.scenes.littlemere.curves import XY
 
 Tags = dict[str, str]
 
+STRIDE = 1.0  # m
 TOUCH = 0.02  # m; a node this near to a highway is a part of it
 
 
@@ -39,6 +41,12 @@ class Sheet:
     def area(self, corners: Sequence[XY], /, **tags: str) -> None:
         """Draw a closed way."""
         self.way([*corners, corners[0]], **tags)
+
+    def snapped(self, spot: XY) -> XY:
+        """The end of a crossing that lies within a stride of the spot, or else the spot itself."""
+        crossings = (points for points, tags in self._ways if tags.get("footway") == "crossing")
+        ends = (end for points in crossings for end in (points[0], points[-1]))
+        return next((end for end in ends if math.dist(end, spot) < STRIDE), spot)
 
     def take(self, shape: Geometry, margin: float = 0.0) -> None:
         """Keep the ground under a shape, and `margin` metres round it, clear of later things."""
