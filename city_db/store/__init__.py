@@ -11,6 +11,7 @@ from townsfolk.city_db.store import rows
 from townsfolk.city_db.store.database import Columns, Database
 from townsfolk.city_db.store.geopackage import GeoPackage
 from townsfolk.city_db.store.tables import BUILT
+from townsfolk.geometry.mesh import MeshError
 from townsfolk.protocols.errors import TownsfolkError
 
 __all__ = ["is_database_url", "load_city", "save_city"]
@@ -22,6 +23,13 @@ def save_city(model: CityModel, target: Path | str) -> None:
     Tables that a build does not fill are kept. If saving fails, nothing has changed.
     """
     database = _database(target)
+    try:
+        model.mesh.check()  # loading would refuse it, and the old city would be gone
+    except MeshError as error:
+        raise TownsfolkError(
+            f"Cannot save {database.label}: {error}. This is a fault of the importer: "
+            "please report it with the map, and meanwhile try a smaller extract."
+        ) from error
     with database.writing() as connection:
         for table in BUILT:
             connection.execute(table.delete())

@@ -117,7 +117,7 @@ def _crossing(sheet: Sheet, street: Curve, spot: XY, **tags: str) -> None:
     along, reach = street.along(spot), (WIDTHS[street] + SIDEWALK) / 2
     left, middle, right = (street.at(along, side * reach) for side in (LEFT, 0, RIGHT))
     sheet.node(middle, highway="crossing", **tags)
-    _path(sheet, [left, middle, right], footway="crossing", **tags)
+    _path(sheet, [left, middle, right], 3, footway="crossing", **tags)
 
 
 def _square(sheet: Sheet) -> None:

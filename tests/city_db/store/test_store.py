@@ -95,6 +95,13 @@ def test_a_save_that_fails_at_its_last_table_leaves_the_old_city(target):
     assert contents(load_city(target)) == contents(small_city())
 
 
+def test_a_mesh_that_could_not_be_loaded_is_not_saved(file):
+    mesh = small_city().mesh
+    with pytest.raises(TownsfolkError, match="missing vertex"):
+        save_city(small_city(mesh=replace(mesh, triangles=mesh.triangles + 1000)), file)
+    assert not file.exists()
+
+
 def test_of_saves_at_the_same_time_one_wins_whole(target):
     cities = [small_city(scene=str(n), places=small_city().places[:n]) for n in range(3)]
     with ThreadPoolExecutor() as pool:
