@@ -18,7 +18,7 @@ test: .venv/installed page
 page: $(PAGE)
 
 screenshot: .venv/installed page
-	$(BIN)/python docs/make_screenshot.py
+	PYTHONPATH=tests $(BIN)/python docs/make_screenshot.py
 
 lint: lint-python lint-page
 

@@ -8,7 +8,7 @@ from townsfolk.city_db.view.format import Buildings, pack_polygons
 from townsfolk.city_db.view.survey import Survey, simple_parts
 
 DEFAULT_HEIGHT = 8.0  # m
-TOLERANCE = 0.1  # m; corners that stand out less are left out, as they only break up a wall
+LEAST_CORNER = 0.2  # m; corners that stand out less are left out, as they only break up a wall
 
 
 def buildings(survey: Survey) -> Buildings:
@@ -22,7 +22,7 @@ def buildings(survey: Survey) -> Buildings:
         return [round(float(env.properties.get(name, 0)), 1) for env in envs]
 
     return Buildings(
-        shapes=pack_polygons(shapely.simplify(footprints, TOLERANCE)),
+        shapes=pack_polygons(shapely.simplify(footprints, LEAST_CORNER)),
         heights=[height_of(env) for env in envs],
         min_heights=metres("min_height"),
         roof_heights=metres("roof_height"),

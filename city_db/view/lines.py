@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from shapely import GeometryType
 
 from townsfolk.city_db.view.format import Layer, pack_arrays, pack_lines
-from townsfolk.city_db.view.survey import Floats, Survey, simple_parts
+from townsfolk.city_db.view.survey import TOLERANCE, Floats, Geometries, Survey, simple_parts
 from townsfolk.geometry.mesh import WALL
 
 PROBE = 0.05  # m beyond an edge at which to look for what lies there
@@ -56,8 +56,16 @@ def _edges(survey: Survey) -> Iterator[Layer]:
 
     kerbs = edges[by_road & ~np.isin(kinds[triangle], ("carriageway", "crossing"))]
     railings = edges[~by_road & (edges[:, :, 2].max(axis=1) > RAILING_FROM)]
-    yield Layer(kind="kerb", shapes=pack_arrays(kerbs))
+    yield Layer(kind="kerb", shapes=pack_lines(_joined(kerbs)))
     yield Layer(kind="railing", shapes=pack_arrays(railings))
+
+
+def _joined(segments: Floats) -> Geometries:
+    """Segments as long lines. Only level ones are simplified, which takes no heed of z."""
+    is_level = ~segments[:, :, 2].any(axis=1)
+    level = shapely.line_merge(shapely.multilinestrings(shapely.linestrings(segments[is_level])))
+    simple = shapely.simplify(shapely.get_parts(level), TOLERANCE)
+    return np.concatenate([simple, np.asarray(shapely.linestrings(segments[~is_level]))])
 
 
 def _carriageway_beside(

@@ -8,9 +8,20 @@ from shapely import GeometryType
 
 from townsfolk.city_db.model import Env
 from townsfolk.city_db.view.format import Layer, pack_arrays, pack_polygons
-from townsfolk.city_db.view.survey import PAVED, Floats, Shaped, Survey, degrees_of, simple_parts
+from townsfolk.city_db.view.survey import (
+    PAVED,
+    TOLERANCE,
+    Floats,
+    Shaped,
+    Survey,
+    degrees_of,
+    simple_parts,
+)
 
 COVER = ("green", "wood", "water")
+YARD_FROM = 700.0  # m² of footprint
+YARD_WIDTH = 22.0  # m
+YARD_NEIGHBOURS = 3  # other big buildings close by
 DECK_STEP = 4.0  # m between the points of a road deck's edge, so that it follows a ramp
 MOUTH_DEPTH = -2.0  # m down to which the way into a tunnel shows from above
 
@@ -18,6 +29,7 @@ MOUTH_DEPTH = -2.0  # m down to which the way into a tunnel shows from above
 def surfaces(survey: Survey) -> list[Layer]:
     """All areas, in the order in which those on the ground are painted over each other."""
     layers = [
+        _yards(survey),
         *(_flat(kind, [*survey.features(kind), *survey.envs(kind)]) for kind in COVER),
         _tunnel_mouths(survey),
         *(_flat(kind, _on_ground(survey.envs(kind))) for kind in PAVED if kind != "crossing"),
@@ -28,13 +40,23 @@ def surfaces(survey: Survey) -> list[Layer]:
     return [layer for layer in layers if layer.shapes.parts]
 
 
+def _yards(survey: Survey) -> Layer:
+    """Where the map is silent, the land among big buildings is more likely paved than grown."""
+    footprints, _ = simple_parts(survey.buildings, GeometryType.POLYGON)
+    big = shapely.convex_hull(footprints[shapely.area(footprints) > YARD_FROM])
+    near, _ = shapely.STRtree(big).query(big, predicate="dwithin", distance=2 * YARD_WIDTH)
+    central = big[np.bincount(near, minlength=len(big)) > YARD_NEIGHBOURS]
+    yards = shapely.buffer(shapely.simplify(central, 2), YARD_WIDTH, quad_segs=2)
+    return Layer(kind="yard", shapes=pack_polygons(yards))
+
+
 def _on_ground(envs: list[Env]) -> list[Shaped]:
     return [env for env in envs if env.level == 0]
 
 
 def _flat(kind: str, things: list[Shaped]) -> Layer:
     polygons, _ = simple_parts(things, GeometryType.POLYGON)
-    return Layer(kind=kind, shapes=pack_polygons(polygons))
+    return Layer(kind=kind, shapes=pack_polygons(shapely.simplify(polygons, TOLERANCE)))
 
 
 def _crossings(survey: Survey) -> Iterator[Layer]:

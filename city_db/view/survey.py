@@ -16,6 +16,7 @@ Indices = NDArray[np.intp]
 Geometries = NDArray[np.object_]
 
 PAVED = ("carriageway", "path", "square", "sidewalk", "steps", "crossing")
+TOLERANCE = 0.03  # m by which an outline may move, to do with fewer points
 
 
 class Shaped(Protocol):

@@ -14,7 +14,7 @@ import { Layer, type Stage } from "./stage";
 
 const HORIZON = new Color("#e3edf2");
 const ZENITH = new Color("#6fabe6");
-const TO_SUN = new Vector3(-0.5, -0.52, 0.7).normalize();
+const TO_SUN = new Vector3(-0.64, -0.42, 0.64).normalize();
 const SHADOW_MAP = 2048; // pixels each way
 const SMALLEST_SHADOW_RADIUS = 110; // m
 const TALLEST = 400; // m from which a shadow can fall

@@ -9,7 +9,7 @@ import { type Buildings, edges, unpack } from "./view";
 
 const palette = (colours: string) => colours.split(" ").map((colour) => new Color(colour));
 const WALLS = palette("#f1e6d0 #ecd9b4 #e6c9a3 #efe9df #dfb9a0 #d9d5cb #e9d7c6 #cfd6d2 #d6a58a");
-const PITCHED_ROOFS = palette("#b5674d #a85c47 #bf7a5c #96604f #747c86 #8b7d74");
+const PITCHED_ROOFS = palette("#b0705a #a36552 #ba8268 #94685a #7d858e #8f847c #6f7880");
 const FLAT_ROOFS = palette("#a9aaa8 #b8b5ae #989da1");
 const PLASTER = new Color("#d9d2c5");
 

@@ -9,6 +9,7 @@ import { leftOf } from "./mesher";
 import type { Ring } from "./view";
 
 const TINY = 0.01; // m
+const SHARPEST_SPIKE = 1 - Math.cos(0.25); // a corner of fewer radians would shoot far out of the roof
 
 /** The slope that rises from one edge. The z of its points is their distance from that edge. */
 export interface Slope {
@@ -81,7 +82,7 @@ function aim(loop: Front[]): boolean {
     const { inwards } = before(loop, index);
     const agreement = 1 + inwards.dot(front.inwards);
     front.velocity.addVectors(inwards, front.inwards).divideScalar(agreement).setZ(1);
-    return agreement > 1e-4;
+    return agreement > (isSpike(loop, index) ? SHARPEST_SPIKE : 1e-4);
   });
 }
 
@@ -94,11 +95,14 @@ function untilCollapse(loop: Front[]): number {
   return Math.max(0, Math.min(...times));
 }
 
-/** How long until a corner that points into the roof runs into an edge. */
+/** Whether a front starts at a corner that points into the roof. */
+function isSpike(loop: Front[], index: number): boolean {
+  return ahead(loop[index], ORIGIN, before(loop, index).inwards) < 0;
+}
+
+/** How long until a spike runs into an edge. */
 function untilSplit(loops: Front[][]): number {
-  const spikes = loops.flatMap((loop) =>
-    loop.filter((front, index) => ahead(front, ORIGIN, before(loop, index).inwards) < 0),
-  );
+  const spikes = loops.flatMap((loop) => loop.filter((_, index) => isSpike(loop, index)));
   let soonest = Infinity;
   for (const loop of loops) {
     for (const [index, front] of loop.entries()) {

@@ -8,11 +8,12 @@ import { type Ring, type ShapeLayer, unpack } from "./view";
 const ASPHALT = new Color("#74787f");
 const LAND_REACH = 60_000; // m
 const LAND_TILE = 2000; // m; across much larger faces, depth and shadows lose their precision
-const LAND: Paint = { colour: new Color("#bcc89f"), pattern: Pattern.Grass, amount: 0.05 };
+const LAND: Paint = { colour: new Color("#b7c79a"), pattern: Pattern.Grass, amount: 0.05 };
 export const CONCRETE: Paint = { colour: new Color("#b9b5ac") };
 export const DECK_THICKNESS = 0.5; // m
 
 const COVER: Record<string, Paint> = {
+  yard: { colour: new Color("#c5c2b6"), pattern: Pattern.Asphalt, amount: 0.05 },
   green: { colour: new Color("#97bf75"), pattern: Pattern.Grass, amount: 0.16 },
   wood: { colour: new Color("#7fae6b"), pattern: Pattern.Grass, amount: 0.22 },
   water: { colour: new Color("#6cadd0"), pattern: Pattern.Water, amount: 0.14 },
@@ -24,8 +25,8 @@ const PAVING: Record<string, Paint> = {
   crossing: { colour: ASPHALT, pattern: Pattern.Zebra, amount: 1 },
   "unmarked crossing": { colour: ASPHALT, pattern: Pattern.Zebra, amount: 0.13 },
   sidewalk: { colour: new Color("#d3cfc6"), pattern: Pattern.Slabs, amount: 0.7 },
-  path: { colour: new Color("#dcd3c1"), pattern: Pattern.Asphalt, amount: 0.08 },
-  square: { colour: new Color("#dccdb6"), pattern: Pattern.Slabs, amount: 1 },
+  path: { colour: new Color("#d7d1c5"), pattern: Pattern.Slabs, amount: 0.7 },
+  square: { colour: new Color("#d9cfbe"), pattern: Pattern.Slabs, amount: 0.7 },
   steps: { colour: new Color("#bdb4a5"), pattern: Pattern.Slabs, amount: 0.35 },
 };
 

@@ -1,0 +1,70 @@
+"""The page in the Chromium on PATH, drawn in software."""
+
+import asyncio
+from contextlib import contextmanager
+
+from playwright.sync_api import expect, sync_playwright
+
+from support.needs import program
+
+PATIENCE = 120_000  # ms; software drawing on a busy machine takes seconds for a frame
+SOFTWARE_DRAWING = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
+
+
+@contextmanager
+def chromium():
+    executable = program("chromium", "chromium-browser", "google-chrome")
+    expect.set_options(timeout=PATIENCE)
+    # Playwright wants the thread's event loop to itself. Under pytest-twisted the reactor's loop
+    # counts as running even between tests, though it is suspended.
+    reactors_loop = asyncio._get_running_loop()
+    asyncio._set_running_loop(None)
+    try:
+        with sync_playwright() as playwright:
+            yield playwright.chromium.launch(executable_path=executable, args=SOFTWARE_DRAWING)
+    finally:
+        asyncio._set_running_loop(reactors_loop)
+
+
+class Visitor:
+    """Somebody at the page. `errors` gathers what the browser complains of."""
+
+    def __init__(self, browser, *, width=800, height=500, **options):
+        self.page = browser.new_page(viewport={"width": width, "height": height}, **options)
+        self.page.set_default_timeout(PATIENCE)
+        self.errors = []
+        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
+        self.notice = self.page.get_by_role("status")
+        self.box = self.page.get_by_role("textbox", name="Order")
+
+    def order(self, text):
+        """Type an order, and return its row in the log."""
+        rows = self.page.locator("#log li")
+        row = rows.nth(rows.count())
+        self.box.fill(text)
+        self.box.press("Enter")
+        return row
+
+    def outcome(self, text):
+        """Type an order, and return its status and answer once it has ended."""
+        row = self.order(text)
+        row.and_(self.page.locator(":not([data-status=sent], [data-status=accepted])")).wait_for()
+        return row.get_attribute("data-status"), row.locator(".answer").text_content()
+
+    def label(self, text):
+        return self.page.locator("#labels").get_by_text(text, exact=True)
+
+    def wait_for_rest(self):
+        """Wait until the page has stopped drawing."""
+        self.page.wait_for_function(
+            """async () => {
+                const drawn = () => document.getElementById("stage").dataset.frame;
+                let [last, still] = [drawn(), 0];
+                while (still < 10) {
+                    await new Promise(requestAnimationFrame);
+                    [last, still] = [drawn(), drawn() === last ? still + 1 : 0];
+                }
+                return true;
+            }"""
+        )
