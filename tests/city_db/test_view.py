@@ -52,7 +52,7 @@ def road(*points, level=0):
 
 
 def street(half_width=3.5, **crossing):
-    """A road that runs north for 100 m, with a sidewalk on its east and a crossing in the middle."""
+    """A road that runs north for 100 m, with a sidewalk on its east and a crossing halfway."""
     across = leaf("crossing", box(-half_width, 48, half_width, 52))
     return view_of(
         leaf("carriageway", box(-half_width, 0, half_width, 100) - across.shape, walkable=False),
