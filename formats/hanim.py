@@ -48,13 +48,35 @@ _PAIRED_SEGMENTS = {
     "eyeball_joint": "eyeball",
     "eyelid_joint": "eyelid",
     "eyebrow_joint": "eyebrow",
+    "talocalcaneonavicular": "navicular",
+    "calcaneocuboid": "calcaneus",
+    "transversetarsal": "cuboid",
+    "midcarpal_1": "trapezium",
+    "midcarpal_2": "trapezoid",
+    "midcarpal_3": "capitate",
+    "midcarpal_4_5": "hamate",
+}
+_NUMBERED_SEGMENTS = {
+    "cuneonavicular": "cuneiform",
+    "tarsometatarsal": "metatarsal",
+    "metatarsophalangeal": "tarsal_proximal_phalanx",
+    "tarsal_proximal_interphalangeal": "tarsal_middle_phalanx",
+    "tarsal_distal_interphalangeal": "tarsal_distal_phalanx",
+    "tarsal_interphalangeal": "tarsal_distal_phalanx",
+    "carpometacarpal": "metacarpal",
+    "metacarpophalangeal": "carpal_proximal_phalanx",
+    "carpal_proximal_interphalangeal": "carpal_middle_phalanx",
+    "carpal_distal_interphalangeal": "carpal_distal_phalanx",
+    "carpal_interphalangeal": "carpal_distal_phalanx",
 }
 
 
 def segment_name(joint: str) -> str:
-    """The standard name of the segment below a main joint, else a name made from the joint's."""
+    """The standard name of the segment below a joint; for an unknown joint, a made-up one."""
     if joint[:2] in ("vl", "vt", "vc") and joint[2:].isdigit():
         return joint[1:]
     if joint[:2] in ("l_", "r_") and joint[2:] in _PAIRED_SEGMENTS:
         return joint[:2] + _PAIRED_SEGMENTS[joint[2:]]
+    if joint[:2] in ("l_", "r_") and joint[2:-2] in _NUMBERED_SEGMENTS:
+        return joint[:2] + _NUMBERED_SEGMENTS[joint[2:-2]] + joint[-2:]
     return _CENTRAL_SEGMENTS.get(joint, f"{joint}_segment")

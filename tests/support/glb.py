@@ -1,0 +1,24 @@
+"""Just enough of a GLB reader to check what was written."""
+
+import json
+import struct
+
+import numpy as np
+
+_DTYPES = {5123: "<u2", 5125: "<u4", 5126: "<f4"}
+
+
+def read_glb(data):
+    """The document, and a function that gives an accessor's rows."""
+    magic, version, length, text_length = struct.unpack_from("<4sIII", data)
+    assert (magic, version, length, text_length % 4) == (b"glTF", 2, len(data), 0)
+    document, buffer = json.loads(data[20 : 20 + text_length]), data[28 + text_length :]
+
+    def rows(index):
+        accessor = document["accessors"][index]
+        view = document["bufferViews"][accessor["bufferView"]]
+        stored = buffer[view["byteOffset"] :][: view["byteLength"]]
+        values = np.frombuffer(stored, _DTYPES[accessor["componentType"]])
+        return values.reshape(accessor["count"], -1)
+
+    return document, rows
