@@ -9,9 +9,9 @@ from townsfolk.scenes.bodies.tailoring import Cover, along, oval, profile, secti
 _AROUND = range(90, -270, -36)  # degrees: from the outside, by the front
 # Radius, z of the middle, and how steeply the ring rises outward to turn the shoulder's corner.
 _SHAPE = {
-    1.365: (0.044, -0.01, 1.15),
-    1.3: (0.044, -0.01, 0.4),
-    1.23: (0.042, -0.012, 0.1),
+    1.356: (0.046, -0.01, 0.95),
+    1.29: (0.046, -0.01, 0.4),
+    1.22: (0.042, -0.012, 0.1),
     ELBOW + 0.04: (0.036, -0.014, 0),
     ELBOW: (0.034, -0.015, 0),
     ELBOW - 0.045: (0.037, -0.012, 0),
@@ -30,7 +30,7 @@ _SQUARE = np.array([(1, 0, 1), (-1, 0, 1), (-1, 0, -1), (1, 0, -1)])
 def add_arm(cage: Cage, opening: Ring, side: str, *, fine: bool) -> None:
     figure, look = cage.figure, cage.figure.look
     mirror = (1 if side == "l" else -1, 1, 1)
-    cuff = 1.225 if look.sleeves == "short" else WRIST + 0.03
+    cuff = 1.215 if look.sleeves == "short" else WRIST + 0.03
     sleeve = Cover(cuff, look.jacket or look.top, 0.008 if look.jacket else 0.006)
     bones = {
         1.5: f"{side}_acromioclavicular",
@@ -46,7 +46,7 @@ def add_arm(cage: Cage, opening: Ring, side: str, *, fine: bool) -> None:
         radius = radius * figure.limbs + cover.thickness
         points = oval(_AROUND, y, radius / np.hypot(1, 0.6 * rise), z + radius, z - radius)
         points[:, 1] += rise * points[:, 0]
-        points[:, 0] += figure.arm_x(y) + 0.008 * rise
+        points[:, 0] += figure.arm_x(y) + 0.004 * rise
         ring = cage.bridge(ring, cage.ring(points * mirror, along(bones, y)), cover.colour)
     _add_hand(cage, ring, side, fine=fine)
 

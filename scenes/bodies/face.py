@@ -23,17 +23,19 @@ def face(figure: Figure, skull: Skull, *, fine: bool) -> Iterator[Piece]:
 
     columns = max(skull.columns // 3, 4)
     size = 1 - 0.16 * look.curves - 0.15 * figure.youth
-    nose = ellipsoid((0, -0.029, 0.001), (0.015 * size, 0.021 * size, 0.019 * size), columns)
+    nose = ellipsoid((0, -0.029, 0.001), (0.015 * size, 0.019 * size, 0.016 * size), columns)
     nose[..., ::2] *= 1 - 20 * (nose[..., 1:2] + 0.029)  # narrow at the bridge
     yield globe(skull.onto_face(nose), skin + 0.1 * (_ROSE - skin))
 
     lips = 0.62 * skin + (0.2 + 0.2 * look.curves) * (_ROSE - skin)
-    yield _patch(skull, (0, -0.07), (0.026, 0.0052 + 0.0016 * look.curves), lips, 1, bend=0.009)
+    yield _patch(skull, (0, -0.07), (0.026, 0.0062 + 0.0012 * look.curves), lips, 1, bend=0.011)
+    if look.beard:
+        yield _patch(skull, (0, -0.0555), (0.034, 0.0055), rgb(look.hair), 3, bend=-0.005)
     if fine:
-        yield _patch(skull, (0, -0.0682), (0.019, 0.0024), _WHITE, 2, bend=0.0042)
+        yield _patch(skull, (0, -0.0685), (0.02, 0.0028), _WHITE, 2, bend=0.0062)
     for sign in (1, -1):
         yield from _eye(figure, skull, sign * _EYE_X, fine=fine)
-        ear = ellipsoid((sign * 0.093, -0.016, -0.004), (0.01, 0.024, 0.015), columns)
+        ear = ellipsoid((sign * 0.096, -0.016, -0.004), (0.01, 0.024, 0.015), columns)
         yield globe(ear, skin + 0.08 * (_ROSE - skin))
         if look.glasses and fine:
             yield from _glasses(skull, sign, rgb(look.glasses))
@@ -71,7 +73,7 @@ def _patch(
         x = np.linspace(1, -1, columns // 2 + 2)[:, None] * np.ones(4)
         y = np.sqrt(1 - x**2) * (1, -1, -1, 1)
         z = np.ones_like(x) * (lift, lift, -0.002, -0.002)
-        x, y, z = x[:, ::-1], y[:, ::-1], z[:, ::-1]
+        z[[0, -1]] = lift
     else:
         scale, z = np.array(rings).T[..., None] * np.ones(columns)
         x, y = scale * np.cos(angles), scale * np.sin(angles)

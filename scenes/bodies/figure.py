@@ -12,7 +12,7 @@ from townsfolk.formats.values import Floats, Vector
 from townsfolk.scenes.bodies.looks import Look
 
 HIP, KNEE, ANKLE = 0.91, 0.495, 0.08  # heights
-SHOULDER, ELBOW, WRIST, KNUCKLES = 1.39, 1.12, 0.885, 0.795
+SHOULDER, ELBOW, WRIST, KNUCKLES = 1.38, 1.12, 0.885, 0.795
 CHIN, HEAD_HEIGHT = 1.495, 0.255
 BALL = 0.105  # ahead of the origin
 FINGERS = {2: (0.031, 0.074), 3: (0.0105, 0.082), 4: (-0.0105, 0.076), 5: (-0.031, 0.06)}  # z, long
@@ -40,10 +40,10 @@ class Figure:
     def __init__(self, look: Look) -> None:
         self.look = look
         self.youth = float(np.clip((17 - look.age) / 10, 0, 1))
-        self.head_scale = (look.height / 1.75) ** 0.3  # heads differ far less than bodies
+        self.head_scale = (look.height / 1.75) ** 0.3 * 1.04  # heads differ far less than bodies
         self._chin = look.height - self.head_scale * HEAD_HEIGHT
         self._breadth = (self._chin / CHIN) ** 0.85
-        self.chest = 0.168 - 0.022 * look.curves + 0.016 * look.weight  # half widths
+        self.chest = 0.16 - 0.018 * look.curves + 0.016 * look.weight  # half widths
         self.waist = 0.148 - 0.026 * look.curves + 0.034 * look.weight + 0.012 * self.youth
         self.hips = 0.162 + 0.012 * look.curves + 0.022 * look.weight - 0.01 * self.youth
         self.limbs = 1 - 0.07 * look.curves + 0.13 * look.weight  # times the standard thickness
@@ -66,8 +66,8 @@ class Figure:
 
     def arm_x(self, y: float) -> float:
         """The middle of the left arm at a height. It hangs just clear of the body."""
-        shoulder = self.chest + 0.018
-        elbow = max(shoulder + 0.036, self.waist + 0.07)
+        shoulder = self.chest + 0.014
+        elbow = max(shoulder + 0.042, self.waist + 0.07)
         wrist = max(elbow + 0.018, self.hips + 0.066)
         return float(np.interp(y, (WRIST, ELBOW, SHOULDER), (wrist, elbow, shoulder)))
 

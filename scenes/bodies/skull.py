@@ -6,7 +6,7 @@ from townsfolk.formats.values import Floats, Vector
 from townsfolk.scenes.bodies.figure import HEAD_HEIGHT, Figure
 
 TOP = HEAD_HEIGHT / 2
-_WIDTH, _DEPTH = 0.094, 0.106  # m from the middle
+_WIDTH, _DEPTH = 0.096, 0.104  # m from the middle
 _SQUARENESS = 2.35  # 2 would be an ellipsoid
 
 
@@ -16,7 +16,7 @@ class Skull:
     def __init__(self, figure: Figure, columns: int) -> None:
         look = figure.look
         self.columns = columns  # points around the head, which sets how fine everything is
-        self._taper = 0.24 + 0.1 * look.curves - 0.12 * look.weight - 0.06 * figure.youth
+        self._taper = 0.16 + 0.1 * look.curves - 0.1 * look.weight - 0.12 * figure.youth
 
     def grid(
         self, bottom: Floats | float = np.pi, top: Floats | float = 0.0

@@ -11,7 +11,7 @@ from townsfolk.scenes.bodies.tailoring import Cover, along, oval, profile, secti
 
 SKIRT_HEM = 0.55
 _AROUND = (0, 20, 60, 90, 120, 152, 180, 208, 240, 270, 300, 340)  # degrees
-_ARMHOLE = (1.432, 1.385, 1.335, 1.28)  # the heights of the rings that it cuts
+_ARMHOLE = (1.426, 1.38, 1.325, 1.27)  # the heights of the rings that it cuts
 _ARMHOLE_FACES = (2, 3, 8, 9)
 _SEAT = 0.87  # the lowest ring
 _BONES = {
@@ -103,8 +103,8 @@ def _shape(figure: Figure) -> dict[float, tuple[float, float, float]]:
         1.57: (neck, neck - 0.005, -neck - 0.008),
         1.52: (neck, neck - 0.008, -neck - 0.008),
         1.478: (neck + 0.004, neck - 0.004, -neck - 0.014),
-        1.452: (0.62 * chest, 0.05, -0.074),
-        _ARMHOLE[0]: (chest - 0.006, 0.056 + full, -0.08 - full),
+        1.452: (0.58 * chest, 0.05, -0.074),
+        _ARMHOLE[0]: (chest - 0.012, 0.058 + full, -0.08 - full),
         _ARMHOLE[1]: (chest, 0.079 + full, -0.096 - full),
         _ARMHOLE[2]: (chest - 0.004, 0.095 + full + 0.4 * bust, -0.1 - full),
         _ARMHOLE[3]: (chest - 0.012, 0.1 + full + bust, -0.098 - full),
