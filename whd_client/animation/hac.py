@@ -65,7 +65,11 @@ class Hac:
     def busy(self) -> bool:
         """False if it only stands or walks in the usual way, as the baked clips show it."""
         usual = [t.steady and t.plugin.baked and t.mix == t.plugin.mix for t in self._tracks]
-        return len(usual) != 2 or not all(usual)
+        return usual != [True, True]  # idle and walking
+
+    def plugin(self, name: str) -> Plugin:
+        """The running plugin of that name."""
+        return self._running(name).plugin
 
     def start(self, plugin: Plugin, mix: Mix | None = None) -> None:
         """Fade a plugin in. One of the same name that is running fades out."""
@@ -104,18 +108,12 @@ class Hac:
         self, situation: Situation, time: float, near: Callable[[], Sequence[Neighbour]]
     ) -> list[Contribution]:
         """Ask each plugin for its layer. They come back in rising rank, ready for the blend."""
-        for track in self._tracks:
-            elapsed = track.progress.elapsed
-            track.ask(
-                Moment(
-                    skeleton=self.skeleton,
-                    situation=situation,
-                    time=time,
-                    elapsed=elapsed,
-                    near=near,
-                )
-            )
-        layers = [layer for track in self._tracks for layer in track.contributions()]
+        layers: list[Contribution] = []
+        for track in sorted(self._tracks, key=lambda track: track.plugin.same_joints):
+            if not track.hidden_by(layers):
+                elapsed = track.progress.elapsed
+                track.ask(Moment(self.skeleton, situation, time, elapsed, near))
+                layers += track.contributions()
         return sorted(layers, key=lambda layer: layer.rank)
 
     def save(self) -> dict[str, Any]:
@@ -123,7 +121,7 @@ class Hac:
         tracks = [
             _SavedTrack(
                 track.plugin.name,
-                msgspec.to_builtins(track.plugin),
+                _saved_fields(track.plugin),
                 track.progress,
                 _saved_pose(track.layer) if track.layer else None,
                 track.layer.weights.tolist() if track.layer else [],
@@ -178,6 +176,19 @@ class Hac:
                 return track
         running = ", ".join(self.active) or "none"
         raise TownsfolkError(f"No plugin {name!r} is running for this person. Running: {running}.")
+
+
+def _saved_fields(plugin: Plugin) -> dict[str, Any]:
+    def plain(value: object) -> object:
+        if isinstance(value, np.generic):
+            return value.item()
+        raise TownsfolkError(
+            f"Plugin {plugin.name!r} cannot be saved, because a field holds a "
+            f"{type(value).__name__}. Use plain values, and make anything else in start()."
+        )
+
+    fields: dict[str, Any] = msgspec.to_builtins(plugin, enc_hook=plain)
+    return fields
 
 
 def _saved_pose(pose: Pose | Layer) -> _SavedPose:

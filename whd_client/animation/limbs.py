@@ -15,13 +15,17 @@ from townsfolk.whd_client.animation.skeleton import SIDES, Skeleton
 
 LEFTWARD = (1.0, -1.0)  # the sign of x on each of SIDES
 TOE_OUT = 0.09  # rad that a foot points outward
-_STRAIGHTEST = 0.9985  # of a leg's full length; a knee that locks would snap
-_SOFTNESS = 0.004  # leg lengths over which a leg's reach begins to pull the pelvis down
+_STRAIGHTEST = 0.9995  # of a leg's full length; a knee that locks would snap
+_SOFTNESS = 0.002  # leg lengths over which a leg's reach begins to pull the pelvis down
 _FINGER_CURL = {
     "metacarpophalangeal": 0.25,
     "carpal_proximal_interphalangeal": 0.4,
     "carpal_distal_interphalangeal": 0.25,
 }  # rad in a relaxed hand
+_FINGERS = [
+    [(f"{side}_{joint}_{n}", curl) for joint, curl in _FINGER_CURL.items() for n in range(2, 6)]
+    for side in SIDES
+]
 
 
 class Foot(NamedTuple):
@@ -32,6 +36,16 @@ class Foot(NamedTuple):
     roll: float = 0.0  # rad: below 0 it rocks back on the heel, above 0 it rises on the ball
     incline: float = 0.0  # rad that the ground under it rises towards the toes
     toes: float = 1.0  # 1 keeps the toes on the ground as the heel rises, 0 in line with the foot
+
+
+class Carriage(NamedTuple):
+    """Where the pelvis is wanted."""
+
+    shift: Vector  # m from rest
+    tilt: Vector  # rad forward, to the left, and down on the right
+
+    def towards(self, other: "Carriage", share: float) -> "Carriage":
+        return Carriage(*((1 - share) * np.array(self) + share * np.array(other)).tolist())
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
@@ -87,18 +101,19 @@ def _measure(skeleton: Skeleton) -> Legs | None:
     )
 
 
-def stance(skeleton: Skeleton) -> list[Foot]:
+def stance(skeleton: Skeleton, incline: float = 0.0) -> list[Foot]:
     """The feet of someone who stands."""
     legs = legs_of(skeleton)
     spots = legs.ankles.tolist() if legs else [(0.0, 0.0, 0.0)] * 2
     return [
-        Foot((x, 0.0, z), sign * TOE_OUT) for (x, _, z), sign in zip(spots, LEFTWARD, strict=True)
+        Foot((x, 0.0, z), sign * TOE_OUT, incline=incline)
+        for (x, _, z), sign in zip(spots, LEFTWARD, strict=True)
     ]
 
 
-def stand_on(layer: Layer, feet: Sequence[Foot], shift: Vector, tilt: Vector) -> None:
+def stand_on(layer: Layer, feet: Sequence[Foot], carriage: Carriage) -> None:
     """Shift and tilt the pelvis, lower it until both feet can be reached, and bend the legs."""
-    skeleton = layer.skeleton
+    skeleton, (shift, tilt) = layer.skeleton, carriage
     turns = quaternions.from_angles(
         [tilt]
         + [(-foot.incline, foot.yaw, 0) for foot in feet]
@@ -176,7 +191,4 @@ def arm(
         f"{prefix}_shoulder": (-swing, 0, sign * out),
         f"{prefix}_elbow": (-elbow, -sign * 0.2 * elbow, 0),
     }
-    for finger in range(2, 6):
-        for joint, curl in _FINGER_CURL.items():
-            angles[f"{prefix}_{joint}_{finger}"] = (0, 0, -sign * grip * curl)
-    return angles
+    return angles | {joint: (0.0, 0.0, -sign * grip * curl) for joint, curl in _FINGERS[side]}

@@ -45,6 +45,17 @@ class Situation:
     slope: float = 0.0  # m that the ground rises for each metre ahead
     on_steps: bool = False
 
+    def __post_init__(self) -> None:
+        # Values read from arrays are NumPy's, which would spread into the state that is saved.
+        object.__setattr__(self, "position", tuple(map(float, self.position)))
+        for field in ("heading", "speed", "phase", "turning", "slope"):
+            object.__setattr__(self, field, float(getattr(self, field)))
+
+    @property
+    def incline(self) -> float:
+        """The radians that the ground under a foot rises towards the toes. Treads are level."""
+        return 0.0 if self.on_steps else math.atan(self.slope)
+
 
 @dataclass(frozen=True, slots=True)
 class Neighbour:
@@ -55,7 +66,7 @@ class Neighbour:
     pose: Pose
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, slots=True)
 class Moment:
     """All that a plugin is told when it is asked for a pose."""
 
@@ -90,8 +101,9 @@ class Layer:
         """Give joints radians about x, y and z, as `quaternions.from_angles` reads them."""
         index = self.skeleton.index
         if known := {index[joint]: xyz for joint, xyz in angles.items() if joint in index}:
-            self.rotations[list(known)] = quaternions.from_angles(list(known.values()))
-            self.weights[list(known)] = 1.0
+            joints = np.array(list(known))
+            self.rotations[joints] = quaternions.from_angles(list(known.values()))
+            self.weights[joints] = 1.0
 
 
 class Plugin(msgspec.Struct, dict=True, forbid_unknown_fields=True):
@@ -103,6 +115,7 @@ class Plugin(msgspec.Struct, dict=True, forbid_unknown_fields=True):
 
     name: ClassVar[str]
     mix: ClassVar[Mix] = Mix()  # unless whoever starts it gives another
+    same_joints: ClassVar[bool] = False  # it always moves the same, so is not asked while hidden
     baked: ClassVar[bool] = False  # true of idle and walking alone, which the page can draw unaided
 
     def duration(self) -> float:

@@ -54,6 +54,7 @@ def pose_all(
 
 
 def _blend(stacks: list[list[Contribution]], joints: int) -> list[Pose]:
+    """The pose that each stack of layers gives, for bodies with as many joints."""
     from townsfolk.whd_client.animation.blend import blend  # numba takes 0.4 s to load
 
     layers = [layer for stack in stacks for layer in stack]

@@ -9,7 +9,7 @@ IDENTITY = np.array([0.0, 0.0, 0.0, 1.0])
 IDENTITY.flags.writeable = False
 
 # Hamilton's product as a table: component k of a * b is the sum of a[i] * b[j] * _PRODUCT[i, j, k].
-# On the small arrays of one body, a single einsum is far quicker than sixteen array products.
+# On the small arrays of one body, one matrix product is far quicker than sixteen terms.
 _X, _Y, _Z, _W = np.eye(4)
 _PRODUCT = np.array([[-_W, _Z, -_Y, _X], [-_Z, -_W, _X, _Y], [_Y, -_X, -_W, _Z], [_X, _Y, _Z, _W]])
 _CONJUGATE = np.array([-1.0, -1.0, -1.0, 1.0])
@@ -19,8 +19,16 @@ _MATRIX = np.einsum("ivm,mjk,j->ijvk", _PRODUCT, _PRODUCT, _CONJUGATE)[:, :, :3,
 def multiply(first: Floats, *others: Floats) -> Floats:
     """The product. The last rotation acts first, so a parent's comes before its child's."""
     for other in others:
-        first = np.einsum("...i,...j,ijk->...k", first, other, _PRODUCT)
+        first = _pairs(first, other) @ _PRODUCT.reshape(16, 4)
     return first
+
+
+def _pairs(first: Floats, second: Floats) -> Floats:
+    products = first[..., :, None] * second[..., None, :]
+    return products.reshape(*products.shape[:-2], 16)
+
+
+_YXZ = np.array([multiply(y, x, z) for y in (_W, _Y) for x in (_W, _X) for z in (_W, _Z)])
 
 
 def inverse(rotation: Floats) -> Floats:
@@ -29,10 +37,8 @@ def inverse(rotation: Floats) -> Floats:
 
 def rotate(rotation: Floats, vectors: Floats) -> Floats:
     """Turn (..., 3) vectors."""
-    leading = rotation.shape[:-1]
-    pairs = (rotation[..., :, None] * rotation[..., None, :]).reshape(*leading, 16)
-    turned: Floats = (vectors[..., None, :] @ (pairs @ _MATRIX).reshape(*leading, 3, 3))[..., 0, :]
-    return turned
+    matrices = (_pairs(rotation, rotation) @ _MATRIX).reshape(*rotation.shape[:-1], 3, 3)
+    return np.asarray(vectors[..., None, :] @ matrices)[..., 0, :]
 
 
 def from_angles(angles: ArrayLike) -> Floats:
@@ -40,9 +46,10 @@ def from_angles(angles: ArrayLike) -> Floats:
 
     For the trunk or head these are: bend forward, turn left, and lean right.
     """
-    half = 0.5 * np.asarray(angles, np.float64)
-    turns = np.sin(half)[..., None] * (_X, _Y, _Z) + np.cos(half)[..., None] * _W
-    return multiply(turns[..., 1, :], turns[..., 0, :], turns[..., 2, :])
+    half = 0.5 * np.ascontiguousarray(angles, np.float64)
+    pairs = np.exp(1j * half).view(np.float64)  # cosine and sine about x, about y and about z
+    terms = pairs[..., 2:4, None, None] * pairs[..., None, 0:2, None] * pairs[..., None, None, 4:6]
+    return np.asarray(terms.reshape(*half.shape[:-1], 8) @ _YXZ)
 
 
 def between(start: Floats, end: Floats) -> Floats:

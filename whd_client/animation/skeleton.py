@@ -65,11 +65,17 @@ class Skeleton:
 
     def place(self, pose: Pose) -> tuple[Floats, Floats]:
         """Where each joint is (joints, 3) and how it is turned (joints, 4), in the body's frame."""
-        positions, rotations = self.centres + pose.shift, pose.rotations.copy()
-        for joint, parent in enumerate(self.parents[1:], 1):
-            bone = self.centres[joint] - self.centres[parent]
-            positions[joint] = positions[parent] + quaternions.rotate(rotations[parent], bone)
-            rotations[joint] = quaternions.multiply(rotations[parent], rotations[joint])
+        # Each round joins every joint's chain to the chain above it, doubling its length, so that
+        # a few rounds over whole arrays replace a loop over the joints.
+        above = np.array([-1, *self.parents[1:]])
+        positions, rotations = self.centres - self.centres[above], pose.rotations.copy()
+        positions[0] = self.centres[0] + pose.shift
+        while len(joints := np.flatnonzero(above >= 0)):
+            tops = above[joints]
+            turns = rotations[tops]
+            positions[joints] = positions[tops] + quaternions.rotate(turns, positions[joints])
+            rotations[joints] = quaternions.multiply(turns, rotations[joints])
+            above[joints] = above[tops]
         return positions, rotations
 
     def carry(self, pose: Pose, joints: NDArray[np.int64] | int, points: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """One plugin within a HAC: its fades, its changes of mix, and its failure."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
 import msgspec
@@ -9,17 +9,20 @@ import numpy as np
 
 from townsfolk.formats.values import Floats
 from townsfolk.whd_client.animation import quaternions
+from townsfolk.whd_client.animation.easing import ease
 from townsfolk.whd_client.animation.plugin import Layer, Mix, Moment, Plugin
 from townsfolk.whd_client.animation.skeleton import Skeleton
 
 _log = logging.getLogger(__name__)
 _T = TypeVar("_T")
 
+Rank = tuple[bool, int, str]
+
 
 class Contribution(NamedTuple):
     """One layer as the blend takes it."""
 
-    rank: tuple[bool, int, str]
+    rank: Rank
     rotations: Floats
     shift: Floats
     weights: Floats
@@ -37,20 +40,15 @@ class Progress(msgspec.Struct, kw_only=True):
     error: str = ""
 
 
-def ease(share: float) -> float:
-    """From 0 to 1 as `share` goes from 0 to 1, starting and ending gently."""
-    share = min(max(share, 0.0), 1.0)
-    return share * share * (3 - 2 * share)
-
-
 class Track:
     """Calls the plugin, and keeps whatever it raises from reaching anyone else."""
 
-    __slots__ = ("layer", "plugin", "progress")
+    __slots__ = ("_started", "layer", "plugin", "progress")
 
     def __init__(self, plugin: Plugin, progress: Progress) -> None:
         self.plugin = plugin
         self.progress = progress
+        self._started = False
         self.layer: Layer | None = None  # its last output, which fades out if no other follows
 
     @property
@@ -64,10 +62,17 @@ class Track:
         return progress.level == 1 and len(progress.mixes) == 1 and not progress.outcome
 
     def start(self, skeleton: Skeleton) -> None:
+        self._started = not self.progress.error
         self._guarded(lambda: self.plugin.start(skeleton))
 
     def stop(self) -> None:
-        self._guarded(self.plugin.stop)
+        """Stop the plugin, once. If it had already failed, the first error is the one kept."""
+        if self._started:
+            self._started = False
+            try:
+                self.plugin.stop()
+            except Exception as error:
+                self._fail(error)
 
     def remix(self, mix: Mix) -> None:
         self.progress.mixes.append(mix)
@@ -91,24 +96,39 @@ class Track:
             kept = (1 - newest) / (1 - progress.shares[-1])
             progress.shares = [*(kept * share for share in progress.shares[:-1]), newest]
 
+    def hidden_by(self, others: Iterable[Contribution]) -> bool:
+        """Whether it is known that none of it would show, as with idling under a walk."""
+        if not (self.plugin.same_joints and self.layer and self.steady):
+            return False
+        showing, rank = self.layer.weights > 0, self._rank(self.mix)
+        for other in others:
+            if other.rank > rank:
+                showing &= other.weights < 1
+        return not showing.any()
+
     def ask(self, moment: Moment) -> None:
         layer = self._guarded(lambda: _checked(self.plugin.pose(moment), moment.skeleton))
         self.progress.silent = layer is None
         self.layer = layer or self.layer
+        if self.layer is None:  # its fade begins with its first layer
+            self.progress.level = 0.0
 
     def contributions(self) -> Iterator[Contribution]:
         if (layer := self.layer) is None:
             return
         for mix, share in zip(self.progress.mixes, self.progress.shares, strict=True):
+            rank = self._rank(mix)
             weights = layer.weights * layer.skeleton.mask(mix.mask)
             weights *= share * ease(self.progress.level)
             if mix.exclusive:  # it hides all others, so its weight is against the rest pose
                 rotations = _weakened(layer.rotations, mix.weight)
-                rank = (True, mix.priority, self.plugin.name)
                 yield Contribution(rank, rotations, layer.shift * mix.weight, weights)
             else:
-                rank = (False, mix.priority, "")
                 yield Contribution(rank, layer.rotations, layer.shift, weights * mix.weight)
+
+    def _rank(self, mix: Mix) -> Rank:
+        """Equal ranks are averaged. Exclusive plugins never are, so their names break a tie."""
+        return (mix.exclusive, mix.priority, self.plugin.name if mix.exclusive else "")
 
     def _guarded(self, call: Callable[[], _T]) -> _T | None:
         if self.progress.error:
@@ -116,15 +136,14 @@ class Track:
         try:
             return call()
         except Exception as error:
-            _log.debug("plugin %s raised", self.plugin.name, exc_info=True)
-            self.progress.outcome = "failed"
-            self.progress.error = f"{type(error).__name__}: {error}"
-        if call != self.plugin.stop:
-            try:
-                self.plugin.stop()
-            except Exception:  # the first error is the one that explains
-                _log.debug("plugin %s raised again", self.plugin.name, exc_info=True)
-        return None
+            self._fail(error)
+            self.stop()
+            return None
+
+    def _fail(self, error: Exception) -> None:
+        _log.debug("plugin %s raised", self.plugin.name, exc_info=error)
+        self.progress.outcome = "failed"
+        self.progress.error = self.progress.error or f"{type(error).__name__}: {error}"
 
 
 def _weakened(rotations: Floats, weight: float) -> Floats:

@@ -11,13 +11,14 @@ from dataclasses import dataclass
 import msgspec
 
 from townsfolk.whd_client.animation import Situation
+from townsfolk.whd_client.animation.easing import ease
 from townsfolk.whd_client.animation.limbs import Foot
-from townsfolk.whd_client.animation.track import ease
 from townsfolk.whd_client.plugins.gait import Gait
 
 _LEASH = 0.8  # leg lengths beyond which even a planted foot is dragged along
 _SHARPEST_TURN = 0.7  # rad of turning that a step anticipates at the most
-_AT_HOME = 0.012  # leg lengths, and tenths of a radian, within which a foot needs no further step
+_AGILITY = 3.0  # leg lengths a cycle by which a swinging foot can change its aim
+_AT_HOME = 0.008  # leg lengths, and tenths of a radian, within which a foot needs no further step
 
 
 class Print(msgspec.Struct, frozen=True, array_like=True):
@@ -28,6 +29,9 @@ class Print(msgspec.Struct, frozen=True, array_like=True):
     up: float
     heading: float
     incline: float
+
+    def distance(self, other: "Print") -> float:
+        return math.hypot(other.east - self.east, other.north - self.north)
 
     def towards(self, other: "Print", share: float) -> "Print":
         return Print(
@@ -48,14 +52,14 @@ class Stride:
     home: Foot  # its place when standing
     leg_length: float  # m
     length: float  # m that the coming cycle will cover; 0 when standing
-    curvature: float  # rad/m, positive to the left
+    turn: float  # rad that it will turn to the left
 
     def print_at(self, cycles: float) -> Print:
         """The print of a step that lands in so many cycles, if the walk goes on as it is."""
         where, gait = self.situation, self.gait
-        distance = self.length * (cycles + gait.duty * gait.ahead)
-        turn = min(max(self.curvature * distance, -_SHARPEST_TURN), _SHARPEST_TURN)
-        chord = distance * (math.sin(turn / 2) / (turn / 2) if turn else 1)
+        cycles += gait.duty * gait.ahead  # until the body passes over it
+        turn = min(max(self.turn * cycles, -_SHARPEST_TURN), _SHARPEST_TURN)
+        chord = self.length * cycles * (math.sin(turn / 2) / (turn / 2) if turn else 1)
         left, _, ahead = self.home.position
         spot = cmath.rect(chord, turn / 2) + complex(ahead, left * gait.width) * cmath.rect(1, turn)
         east, north, up = where.position
@@ -65,7 +69,7 @@ class Stride:
             north + offset.imag,
             up + where.slope * spot.real,
             where.heading + turn + self.home.yaw,
-            0.0 if where.on_steps else math.atan(where.slope),
+            where.incline,
         )
 
 
@@ -92,12 +96,15 @@ class Step(msgspec.Struct):
         duty, end = stride.gait.duty, phase + cycles
         if self.swing is None and end > duty:
             self.swing, self.target = 0.0, stride.print_at(1 - end)
-            phase = max(phase, duty)
+            if phase < duty:  # it left the ground within this interval, at the end of its roll
+                phase, self.roll = duty, stride.gait.push
         if self.swing is not None:
             share = min((end - phase) / (1 - phase), 1.0)
             self.swing += share * (1 - self.swing)
-            # It takes a new aim gradually, and has it fully by the time it lands.
-            self.target = self.target.towards(stride.print_at(1 - end), min(3 * share, 1.0))
+            # It takes a new aim gradually: just before landing it is too late to change much.
+            aim = stride.print_at(1 - end)
+            allowed = _AGILITY * stride.leg_length * cycles / (aim.distance(self.target) + 1e-9)
+            self.target = self.target.towards(aim, min(3 * share, allowed, 1.0))
             if end >= 1:
                 self.planted, self.swing = self.target, None
         if self.swing is None:
@@ -106,7 +113,7 @@ class Step(msgspec.Struct):
     def at_home(self, stride: Stride) -> bool:
         """Whether it is planted where a step would put it anyway."""
         home, planted = stride.print_at(0), self.planted
-        distance = math.hypot(home.east - planted.east, home.north - planted.north)
+        distance = home.distance(planted)
         turn = abs(math.remainder(home.heading - planted.heading, math.tau))
         return self.swing is None and max(distance / stride.leg_length, turn / 10) < _AT_HOME
 
@@ -116,11 +123,11 @@ class Step(msgspec.Struct):
         spot, roll, lift, toes = self.planted, self.roll, 0.0, 1.0
         if (swing := self.swing) is not None:
             spot = spot.towards(self.target, ease(swing))
-            roll += 0.5 * gait.push * math.sin(math.pi * min(2 * swing, 1)) * (1 - swing) ** 2
+            roll += 0.3 * gait.push * math.sin(math.pi * min(2 * swing, 1)) * (1 - swing) ** 2
             roll += (-gait.strike - self.roll) * ease(swing)
             height = gait.lift * stride.leg_length + 0.25 * abs(self.target.up - self.planted.up)
             lift = height * _arc(swing)
-            toes = 1 - ease(3 * swing)
+            toes = 1 - ease(2 * swing - 0.4)
         east, north, up = where.position
         offset = complex(spot.east - east, spot.north - north) * cmath.rect(1, -where.heading)
         if swing is None and abs(offset) > (leash := _LEASH * stride.leg_length):

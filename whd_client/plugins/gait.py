@@ -45,6 +45,19 @@ class Gait(NamedTuple):
         share = (pace - _PACES[row - 1]) / (_PACES[row] - _PACES[row - 1])
         return cls(*((1 - share) * _GAITS[row - 1] + share * _GAITS[row]).tolist())
 
+    def on_slope(self, slope: float, *, steps: bool) -> Self:
+        """The gait on ground that rises by `slope` metres for each metre ahead."""
+        if not slope:
+            return self
+        slope = min(max(slope, -0.8), 0.8)
+        return self._replace(
+            ahead=self.ahead + 0.2 * slope,  # keeps the lower foot closer, within reach
+            strike=self.strike + (slope if slope < 0 else -self.strike) * steps,  # down: toes first
+            crouch=self.crouch + 0.14 * abs(slope),
+            bounce=self.bounce + 0.07 * abs(slope),
+            lean=self.lean + 0.35 * max(slope, 0.2 * slope),
+        )
+
 
 # Pace is speed / sqrt(g L). For an adult the rows are: standing, a stroll at 0.6 m/s, a walk at
 # 1.35, a fast walk at 2, a jog at 2.4, a run at 4 and a sprint at 7.
@@ -53,11 +66,11 @@ _PACES = (0.0, 0.2, 0.45, 0.66, 0.8, 1.33, 2.33)
 _GAITS = np.array([
     # duty ahead width lift  strike push crouch bounce  sway  twist lean  arms  elbow grip
     [0.66, 0.50, 1.00, 0.035, 0.00, 0.10, 0.000, 0.000, 0.020, 0.00, 0.00, 0.00, 0.20, 1.0],
-    [0.65, 0.45, 0.85, 0.035, 0.18, 0.60, 0.008, 0.007, 0.026, 0.05, 0.02, 0.15, 0.24, 1.0],
-    [0.61, 0.41, 0.75, 0.040, 0.32, 0.95, 0.020, 0.017, 0.020, 0.09, 0.04, 0.33, 0.36, 1.0],
-    [0.56, 0.40, 0.70, 0.050, 0.38, 1.05, 0.032, 0.022, 0.015, 0.13, 0.08, 0.46, 0.65, 1.4],
-    [0.40, 0.37, 0.60, 0.170, 0.16, 0.85, 0.055, -.028, 0.010, 0.09, 0.13, 0.48, 1.40, 2.6],
-    [0.30, 0.36, 0.50, 0.320, 0.10, 0.95, 0.058, -.034, 0.008, 0.11, 0.19, 0.68, 1.50, 3.0],
-    [0.22, 0.35, 0.45, 0.450, 0.00, 1.05, 0.062, -.026, 0.005, 0.13, 0.27, 0.95, 1.55, 3.0],
+    [0.65, 0.45, 0.85, 0.035, 0.18, 0.60, 0.005, 0.007, 0.026, 0.05, 0.02, 0.15, 0.24, 1.0],
+    [0.61, 0.41, 0.75, 0.040, 0.32, 0.95, 0.015, 0.015, 0.020, 0.09, 0.04, 0.33, 0.36, 1.0],
+    [0.56, 0.40, 0.70, 0.050, 0.38, 1.05, 0.026, 0.021, 0.015, 0.13, 0.08, 0.46, 0.65, 1.4],
+    [0.40, 0.37, 0.60, 0.170, 0.16, 0.85, 0.045, -.028, 0.010, 0.09, 0.13, 0.48, 1.40, 2.6],
+    [0.30, 0.36, 0.50, 0.320, 0.10, 0.95, 0.045, -.034, 0.008, 0.11, 0.19, 0.68, 1.50, 3.0],
+    [0.22, 0.35, 0.45, 0.450, 0.00, 1.05, 0.052, -.026, 0.005, 0.13, 0.27, 0.95, 1.55, 3.0],
 ])
 # fmt: on

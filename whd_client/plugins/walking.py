@@ -10,16 +10,19 @@ import math
 import msgspec
 
 from townsfolk.whd_client.animation import Layer, Mix, Moment, Plugin, limbs
+from townsfolk.whd_client.animation.easing import ease
 from townsfolk.whd_client.animation.limbs import Foot
-from townsfolk.whd_client.animation.track import ease
+from townsfolk.whd_client.plugins import idle
 from townsfolk.whd_client.plugins.footsteps import Step, Stride
 from townsfolk.whd_client.plugins.gait import GRAVITY, Gait, cycle_length
 
 __all__ = ["Walking", "cycle_length"]
 
 STILL = 0.02  # m/s below which a person stands
+_PIVOTING = 0.1  # rad/s of turning on the spot from which the feet step round
 _MEMORY = 0.26  # s between two poses beyond which the footprints are planned afresh
 _SLOWEST_CADENCE = 0.75  # cycles/s of the steps that stop a walk or turn on the spot
+_WIDEST_PIVOT = 1.4  # rad turned on the spot in one cycle, beyond which the steps quicken
 _CATCH_UP = 0.15  # share by which the cadence changes to get back in step with the given phase
 _FIRST_PHASE = 0.2  # a walk begins late in the left foot's stance, with a short, quick step
 _RESPONSE = 0.18  # s in which the manner follows a change of speed or turning
@@ -56,8 +59,10 @@ class Walking(Plugin):
         layer = Layer(moment.skeleton)
         if self.walk.presence:
             feet = [step.foot(each) for step, each in zip(self.walk.steps, strides, strict=True)]
-            _carry_body(layer, self.walk, strides[0], feet)
-            layer.weights *= ease(self.walk.presence)
+            _carry_body(layer, moment, self.walk, strides[0].gait, feet)
+            # Legs that step are taken at once, since mixed with others their feet would slide.
+            taken = moment.skeleton.mask(("lower_body",)) & self.walk.stepping
+            layer.weights[~taken] *= ease(self.walk.presence)
         return layer
 
 
@@ -72,8 +77,10 @@ def _strides(moment: Moment, manner: float, turning: float) -> tuple[list[Stride
     where, leg = moment.situation, moment.skeleton.leg_length
     cadence = where.speed / float(cycle_length(where.speed, leg))
     if where.speed < 0.3:  # a shuffle of quick short steps, not a long balance on one leg
-        cadence += max(_SLOWEST_CADENCE - cadence, 0) * ease(2 - where.speed / 0.15)
-    gait = Gait.at(manner, leg)
+        turning = where.turning
+        slowest = max(_SLOWEST_CADENCE, min(abs(turning) / _WIDEST_PIVOT, 2 * _SLOWEST_CADENCE))
+        cadence += max(slowest - cadence, 0) * ease(2 - where.speed / 0.15)
+    gait = Gait.at(manner, leg).on_slope(where.slope * min(manner / 0.4, 1), steps=where.on_steps)
     strides = [
         Stride(
             situation=where,
@@ -81,7 +88,7 @@ def _strides(moment: Moment, manner: float, turning: float) -> tuple[list[Stride
             home=home,
             leg_length=leg,
             length=where.speed / cadence if where.speed >= STILL else 0.0,
-            curvature=turning / max(where.speed, STILL),
+            turn=turning / cadence,
         )
         for home in limbs.stance(moment.skeleton)
     ]
@@ -93,7 +100,7 @@ def _steady(moment: Moment) -> tuple[Walk, list[Stride]]:
     strides, _ = _strides(moment, where.speed, where.turning)
     walk = Walk(
         time=moment.time,
-        position=(float(where.position[0]), float(where.position[1]), float(where.position[2])),
+        position=where.position,
         phase=where.phase % 1,
         speed=where.speed,
         turning=where.turning,
@@ -113,9 +120,9 @@ def _go_on(walk: Walk, moment: Moment) -> list[Stride]:
     strides, cadence = _strides(moment, walk.speed, walk.turning)
 
     at_home = [step.at_home(each) for step, each in zip(walk.steps, strides, strict=True)]
-    stepping = where.speed >= STILL or not all(at_home)
+    stepping = where.speed >= STILL or abs(where.turning) >= _PIVOTING or not all(at_home)
     if stepping and not walk.stepping:
-        walk.phase = _FIRST_PHASE + (0.5 if walk.turning > 0 else 0.0)  # the inner foot leads
+        walk.phase = _FIRST_PHASE + (0.5 if where.turning > 0 else 0.0)  # the inner foot leads
     walk.stepping = stepping
     if stepping:
         cycles = cadence * seconds
@@ -128,25 +135,27 @@ def _go_on(walk: Walk, moment: Moment) -> list[Stride]:
     else:
         for step in walk.steps:
             step.roll *= 1 - response
-    change = seconds / _HANDOVER * (3 if stepping else -1)
+    change = (seconds if stepping else -seconds) / _HANDOVER
     walk.presence = min(max(walk.presence + change, 0.0), 1.0)
     return strides
 
 
-def _carry_body(layer: Layer, walk: Walk, stride: Stride, feet: list[Foot]) -> None:
+def _carry_body(layer: Layer, moment: Moment, walk: Walk, gait: Gait, feet: list[Foot]) -> None:
     """Pelvis, legs, trunk and arms, for feet that are already placed."""
-    gait, leg, slope = stride.gait, stride.leg_length, stride.situation.slope
+    leg, lean = moment.skeleton.leg_length, gait.lean
     over_left = math.tau * (walk.phase - gait.duty / 2)  # 0 in the middle of the left stance
     left_ahead = math.cos(math.tau * (walk.phase + 0.02 + 0.3 * max(0.6 - gait.duty, 0)))
     vigour = min(walk.speed / 0.5, 1.0)
     bank = math.atan(min(max(0.6 * walk.speed * walk.turning / GRAVITY, -0.2), 0.2))
-    lean = gait.lean + 0.35 * vigour * math.atan(max(slope, 0.2 * slope))
 
-    height = gait.bounce * math.cos(2 * over_left) - gait.crouch - 0.1 * vigour * abs(slope)
+    height = gait.bounce * math.cos(2 * over_left) - gait.crouch
     shift = (leg * (gait.sway * math.cos(over_left) + 0.5 * bank), leg * height, 0.1 * leg * lean)
     twist = -gait.twist * left_ahead
     hitch = 0.045 * vigour * math.cos(over_left + 0.7)  # the unloaded hip drops
-    limbs.stand_on(layer, feet, shift, (0.5 * lean, twist, hitch - bank))
+    pelvis = limbs.Carriage(shift, (0.5 * lean, twist, hitch - bank))
+    if walk.presence < 1:
+        pelvis = idle.carriage(moment).towards(pelvis, ease(walk.presence))
+    limbs.stand_on(layer, feet, pelvis)
 
     look = min(max(0.25 * walk.turning, -0.5), 0.5)  # the head turns into a bend first
     angles = limbs.trunk(
