@@ -62,10 +62,11 @@ def _edges(survey: Survey) -> Iterator[Layer]:
 
 def _joined(segments: Floats) -> Geometries:
     """Segments as long lines. Only level ones are simplified, which takes no heed of z."""
+    pieces = np.asarray(shapely.linestrings(segments))
     is_level = ~segments[:, :, 2].any(axis=1)
-    level = shapely.line_merge(shapely.multilinestrings(shapely.linestrings(segments[is_level])))
+    level = shapely.line_merge(shapely.multilinestrings(pieces[is_level]))
     simple = shapely.simplify(shapely.get_parts(level), TOLERANCE)
-    return np.concatenate([simple, np.asarray(shapely.linestrings(segments[~is_level]))])
+    return np.concatenate([simple, pieces[~is_level]])
 
 
 def _carriageway_beside(
