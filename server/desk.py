@@ -55,14 +55,23 @@ class Desk:
         return _table({c.name: c.kind for c in self._clients}), {"clients": clients}
 
     def _list_services(self, _: Job) -> Listing:
-        services: dict[str, dict[str, Any]] = {}
+        services: dict[tuple[str, str], dict[str, Any]] = {}
         for client in self._clients:
             for service in client.protocol.services:
-                usage = str(service.pattern)
-                entry = {"name": service.name, "usage": usage, "help": service.help, "clients": []}
-                services.setdefault(usage, entry)["clients"].append(client.name)
-        rows = {usage: ", ".join(entry["clients"]) for usage, entry in services.items()}
-        return _table(rows), {"services": list(services.values())}
+                entry = {
+                    "name": service.name,
+                    "kind": client.kind,
+                    "declaration": service.declaration,
+                    "help": service.help,
+                    "clients": [],
+                }
+                same = services.setdefault((client.kind, service.declaration), entry)
+                same["clients"].append(client.name)
+        lines = [
+            f"{it['kind']} {it['declaration']}\n    {it['help']} From {', '.join(it['clients'])}."
+            for it in services.values()
+        ]
+        return "\n".join(lines), {"services": list(services.values())}
 
     def _explain(self, _: Job, orders: Any) -> list[Key | None]:
         if not isinstance(orders, list) or not all(isinstance(order, str) for order in orders):

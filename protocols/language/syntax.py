@@ -106,6 +106,12 @@ class Service:
     help: str = field(default="", compare=False)
 
     @property
+    def declaration(self) -> str:
+        """What the author of another protocol needs to know of it, in the language's own words."""
+        text = _spell(self.pattern.terms, ">")
+        return text if self.answer is None else f"{text}  Answer: ({_spell(self.answer, '<')})"
+
+    @property
     def name(self) -> str:
         """The literal words that it starts with."""
         leading = takewhile(lambda term: isinstance(term, str), self.pattern.terms)
@@ -116,6 +122,10 @@ class Service:
 class Protocol:
     stimuli: tuple[Stimulus, ...] = ()
     services: tuple[Service, ...] = ()
+
+
+def _spell(terms: Terms, sign: str) -> str:
+    return " ".join(term if isinstance(term, str) else sign + term.name for term in terms)
 
 
 def used_by(reaction: Reaction) -> list[Variable]:

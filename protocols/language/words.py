@@ -12,14 +12,19 @@ from townsfolk.protocols.errors import TownsfolkError
 MAX_CHARACTERS = 10_000
 MAX_WORDS = 500
 
-# Keyboards and word processors pair quotes in many ways, so any of a family closes any other.
-_DOUBLE = '"\u201c\u201d\u201e\u00ab\u00bb\u300c\u300d'
-_SINGLE = "'\u2018\u2019"
-_END = r"[.?!]?(?=\s|$)"  # a quote inside a word, as in "Lange's", closes nothing
-_WORD = re.compile(
-    rf"[{_DOUBLE}](?P<double>.*?)[{_DOUBLE}]{_END}|[{_SINGLE}](?P<single>.+?)[{_SINGLE}]{_END}|\S+",
-    re.DOTALL,
-)
+# Each opening quote, with those that close it in some language or word processor.
+_QUOTES = {
+    '"': '"',
+    "'": "'",
+    "\u201c": "\u201d",
+    "\u201e": "\u201c\u201d",
+    "\u2018": "\u2019",
+    "\u00ab": "\u00bb",
+    "\u300c": "\u300d",
+}
+# A quote closes only at the end of a word, so the one in "Lange's" does not.
+_QUOTED = (rf"{left}(.*?)[{right}][.?!]?(?=\s|\Z)" for left, right in _QUOTES.items())
+_WORD = re.compile("|".join([*_QUOTED, r"\S+"]), re.DOTALL)
 _NUMBER = re.compile(r"[+-]?(\d{1,18}(\.\d*)?|\.\d+)([eE][+-]?\d{1,3})?")
 _LATIN_ACCENTS = re.compile("[\u0300-\u036f]")
 
@@ -35,8 +40,8 @@ def split(text: str) -> list[Word]:
     if len(text) > MAX_CHARACTERS:
         raise TownsfolkError(f"An order can have at most {MAX_CHARACTERS:,} characters.")
     return [
-        Word(match[match.lastgroup], quoted=True, typed=match[0])
-        if match.lastgroup
+        Word(match[match.lastindex], quoted=True, typed=match[0])
+        if match.lastindex
         else Word(match[0])
         for match in _WORD.finditer(text)
     ]

@@ -1,0 +1,110 @@
+import itertools
+import math
+
+import msgspec
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from shapely import LineString, Point
+
+from townsfolk.geometry.position import Position
+from townsfolk.protocols.errors import TownsfolkError
+from townsfolk.protocols.streams import MOTION_ROW
+from townsfolk.whd_client.animation import Mix
+from townsfolk.whd_client.joining import join
+from townsfolk.whd_client.people import People
+from townsfolk.whd_client.wardrobe import Wardrobe
+
+WARDROBE = Wardrobe()
+WAYS = st.lists(st.tuples(st.integers(-8, 8), st.integers(-8, 8)), min_size=1, max_size=6)
+
+
+def way(*points):
+    return [Position.of("town", 0, x, y, 0) for x, y in points]
+
+
+def walker(points, name="Ann", people=None):
+    people = people or People(WARDROBE)
+    person = people.add(name, points[0], body="james", free_speed=1.34)
+    people.walk(person, points, "there")
+    return people, person
+
+
+def row_of(people, person):
+    return np.frombuffer(people.motion_rows(), MOTION_ROW)[person.row].item()[1:]
+
+
+@given(WAYS)
+def test_a_walker_keeps_to_the_way_never_hurries_and_arrives_in_time(points):
+    people, ann = walker(way(*points))
+    track, limit = [people.position(ann)[2:4]], people.seconds_to_go(ann) + 4
+    while not people.step(0.1):
+        track.append(people.position(ann)[2:4])
+        assert len(track) < limit * 10
+    line = LineString([*points, points[-1]])
+    assert all(line.distance(Point(at)) < 1e-9 for at in track)
+    assert all(math.dist(a, b) < 0.1341 for a, b in itertools.pairwise(track))
+    assert (people.position(ann)[2:4], ann.doing) == (points[-1], "standing")
+
+
+def test_someone_who_stands_turns_before_setting_off():
+    people, ann = walker(way((0, 0), (0, 9)))  # she faces south
+    while people.position(ann).y == 0:
+        people.step(0.1)
+    assert math.sin(row_of(people, ann)[4]) > 0
+
+
+def test_level_and_height_follow_the_way():
+    ramp = [
+        Position("town", 0, 0, 0, 0),
+        Position("town", 1, 4, 0, 0),
+        Position("town", 1, 8, 0, 2),
+    ]
+    people, ann = walker(ramp)
+    while not people.step(0.1):
+        _, level, x, _, z = people.position(ann)
+        assert (level, z) == (int(x >= 4), pytest.approx(max(0, x - 4) / 2))
+
+
+@given(WAYS, st.integers(0, 60))
+def test_a_person_saved_in_mid_walk_and_restored_walks_on_identically(points, steps):
+    people, ann = walker(way(*points))
+    ann.hac.remix("walking", Mix(weight=0.5, priority=1))
+    for _ in range(steps):
+        people.step(0.1)
+    elsewhere, _ = walker(way((3, 3), (9, 9)), "Bob")
+    twin = elsewhere.restore(people.save(ann))
+    for _ in range(100):
+        assert (ann in people.step(0.1)) == (twin in elsewhere.step(0.1))
+        assert row_of(people, ann) == row_of(elsewhere, twin)
+    assert people.save(ann) == elsewhere.save(twin)
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"), [(b"junk", "damaged"), (msgspec.msgpack.encode({"version": 9}), "format 9")]
+)
+def test_a_bad_save_is_refused(data, cause):
+    with pytest.raises(TownsfolkError, match=cause):
+        People(WARDROBE).restore(data)
+
+
+def test_removing_someone_leaves_the_others_as_they_were():
+    people = People(WARDROBE)
+    crowd = [walker(way((n, 0), (n, 5)), f"P{n}", people)[1] for n in range(40)]
+    for person in crowd[::3]:
+        people.remove(person)
+    for _ in range(80):
+        people.step(0.1)
+    assert {p.name: people.position(p)[2:4] for p in people} == {
+        f"P{n}": (n, 5) for n in range(40) if n % 3
+    }
+
+
+def test_a_walker_who_has_gone_round_a_corner_retraces_their_steps():
+    def in_sight(a, b):
+        return a.x == b.x or a.y == b.y
+
+    trail = way((5, 4), (5, 0), (0, 0))
+    joined = join(trail, way((3, 0), (-9, 0)), in_sight)
+    assert joined == way((5, 4), (5, 0), (1, 0), (-9, 0))
