@@ -34,7 +34,7 @@ def add_arm(cage: Cage, opening: Ring, side: str, *, fine: bool) -> None:
     sleeve = Cover(cuff, look.jacket or look.top, 0.008 if look.jacket else 0.006)
     bones = {
         1.5: f"{side}_acromioclavicular",
-        1.32: f"{side}_shoulder",
+        1.335: f"{side}_shoulder",
         ELBOW + 0.04: f"{side}_shoulder",
         ELBOW - 0.04: f"{side}_elbow",
         WRIST + 0.025: f"{side}_elbow",

@@ -125,7 +125,7 @@ class Figure:
         return {
             "sternoclavicular": (0.025, 1.43, 0.02),
             "acromioclavicular": (self.chest - 0.02, 1.43, -0.015),
-            "shoulder": (self.arm_x(SHOULDER), SHOULDER, -0.01),
+            "shoulder": (self.arm_x(SHOULDER) - 0.008, SHOULDER - 0.01, -0.01),
             "elbow": (self.arm_x(ELBOW), ELBOW, -0.015),
             "radiocarpal": (self.arm_x(WRIST), WRIST, 0),
         }

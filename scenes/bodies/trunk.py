@@ -78,9 +78,11 @@ def add_skirt(cage: Cage) -> None:
     flares += [(SKIRT_HEM + 0.015, 0.058), (SKIRT_HEM, 0.058), (SKIRT_HEM, 0.045), (0.75, -0.03)]
     for y, flare in flares:
         across, front, back = profile(shape, max(y, 0.93))
-        points = oval(range(0, 360, 30), y, across + 0.7 * flare, front + flare, back - flare)
-        follows = float(np.interp(y, (0.72, 0.98), (0.9, 0)))
-        lefts = np.clip(0.5 + points[:, 0] / 0.24, 0, 1).tolist()
+        points = oval(
+            range(0, 360, 30), y, across + 0.7 * flare, front + 1.25 * flare, back - flare
+        )
+        follows = float(np.interp(y, (0.74, 0.98), (0.95, 0)))
+        lefts = np.clip(0.5 + points[:, 0] / 0.17, 0, 1).tolist()
         bindings = [
             {"sacroiliac": 1 - follows, "l_hip": follows * left, "r_hip": follows * (1 - left)}
             for left in lefts
@@ -123,10 +125,13 @@ def _bindings(points: Floats, y: float) -> list[Binding]:
     for x in points[:, 0].tolist():
         side, outward = "l" if x > 0 else "r", min(abs(x) / 0.15, 1)
         if y > 1.2:
-            limb = f"{side}_acromioclavicular"
-            share = outward**2 * float(np.interp(y, (1.27, 1.39, 1.46, 1.48), (0, 0.7, 0.7, 0)))
+            blade = outward**2 * float(np.interp(y, (1.27, 1.39, 1.46, 1.48), (0, 0.7, 0.7, 0)))
+            # The rim of the armhole goes some way with the arm, or a raised arm would pinch it.
+            arm = outward**4 * float(np.interp(y, (1.21, 1.33, 1.42, 1.45), (0, 0.3, 0.3, 0)))
+            limbs = {f"{side}_acromioclavicular": blade * (1 - arm), f"{side}_shoulder": arm}
         else:
-            limb = f"{side}_hip"
-            share = min(3 * outward, 1) * float(np.interp(y, (_SEAT, 0.98), (0.45, 0)))
-        bindings.append({joint: own * (1 - share) for joint, own in spine.items()} | {limb: share})
+            thigh = min(3 * outward, 1) * float(np.interp(y, (_SEAT, 0.98), (0.45, 0)))
+            limbs = {f"{side}_hip": thigh}
+        rest = 1 - sum(limbs.values())
+        bindings.append({joint: share * rest for joint, share in spine.items()} | limbs)
     return bindings
