@@ -16,7 +16,7 @@ from townsfolk.city_db.passes.hierarchy import group_leaves
 from townsfolk.city_db.passes.junctions import find_junctions
 from townsfolk.city_db.passes.network import split_lines
 from townsfolk.city_db.passes.partition import partition
-from townsfolk.city_db.passes.pinches import close_pinches, fill_cracks
+from townsfolk.city_db.passes.pinches import close_pinches
 from townsfolk.city_db.passes.ramps import join_levels
 from townsfolk.city_db.passes.settle import settle_entries
 from townsfolk.city_db.passes.sidewalks import fit_sidewalks
@@ -47,11 +47,9 @@ PASSES = (
     Pass("Widening streets", widen_lines, 6),
     Pass("Finding junctions", find_junctions, 1),
     Pass("Adding crossings", add_crossings, 6),
-    Pass("Laying surfaces", partition, 16),
-    Pass("Filling cracks", fill_cracks, 1),
-    Pass("Closing narrow gaps", close_pinches, 10),
+    Pass("Closing narrow gaps", close_pinches, 24),
     Pass("Connecting doors", connect_doors, 6),
-    Pass("Laying surfaces again", partition, 16),
+    Pass("Laying surfaces", partition, 24),
     Pass("Grouping blocks and quarters", group_leaves, 5),
     Pass("Triangulating", triangulate, 4),
     Pass("Raising bridges", raise_levels, 1),

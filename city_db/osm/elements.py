@@ -86,6 +86,8 @@ def _read_pbf(path: Path) -> Elements:
 def _read_xml(path: Path, stream: BufferedIOBase) -> Elements:
     """osmium's own XML reader would keep what an editor marked with action="delete"."""
     elements, root = Elements(), None
+    head = stream.read(256)
+    stream.seek(len(head) - len(head.lstrip()))  # blank lines that pasting leaves before <?xml
     try:
         for event, item in ElementTree.iterparse(stream, ("start", "end")):
             if root is None:

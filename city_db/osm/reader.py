@@ -4,11 +4,12 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import Path
 
+import networkx as nx
 import shapely
-from shapely import LineString
+from shapely import LineString, STRtree
 from shapely.geometry.base import BaseGeometry
 
-from townsfolk.city_db.model import Env, Feature
+from townsfolk.city_db.model import Env, Feature, Place
 from townsfolk.city_db.osm import land
 from townsfolk.city_db.osm.elements import Elements, Relation, Tags, Way, read_elements
 from townsfolk.city_db.osm.places import names_of, place_of
@@ -23,6 +24,7 @@ _TOWNS = ("city", "town", "village")
 _QUARTERS = (*_TOWNS, "suburb", "quarter", "neighbourhood", "hamlet")
 _CLOSED_DOORS = ("no", "emergency", "exit", "service", "garage")
 _CROSSING_TAGS = ("crossing", "crossing:markings")
+_STREET_GAP = 200.0  # m between two ways of one name that are still one street
 _VALUES_SHOWN = 8
 
 
@@ -42,7 +44,7 @@ class _Reader:
         self.elements, self.sketch = elements, sketch
         self.shapes = Shapes(elements, sketch.inferred, sketch.skipped)
         self.unread: Counter[str] = Counter()
-        self.streets: dict[str, list[tuple[int, Tags, LineString]]] = defaultdict(list)
+        self.streets: dict[str, list[tuple[int, Tags, BaseGeometry]]] = defaultdict(list)
 
     def read(self) -> Sketch:
         self.sketch.origin = self.shapes.origin
@@ -92,8 +94,8 @@ class _Reader:
             self.add_place(identity, tags, shapely.multilinestrings(lines))
         if profile:
             self.add_lines(identity, way, profile, level_of(tags))
-            if profile.name:
-                self.streets[profile.name] += [(number, tags, s) for s in self.shapes.lines(way)]
+            if profile.name and (lines := self.shapes.lines(way)):
+                self.streets[profile.name].append((number, tags, shapely.multilinestrings(lines)))
         elif found := land.match(land.LINE_KINDS, tags):
             self.add_obstacle(identity, way, *found)
 
@@ -195,7 +197,7 @@ class _Reader:
                 level=0 if kind == "water" else level_of(way.tags),
                 shape=shapely.multilinestrings(lines),
                 width=land.OBSTACLE_WIDTHS.get(value, land.USUAL_OBSTACLE_WIDTHS[kind]),
-                properties={"type": value},
+                properties={"barrier" if kind == "barrier" else "type": value},
             )
         )
 
@@ -206,19 +208,19 @@ class _Reader:
     def add_streets(self) -> None:
         """One place for each cluster of ways of one name: two villages may each have the name."""
         for name, ways in self.streets.items():
-            lines = [line for _, _, line in ways]
-            for cluster in shapely.get_parts(shapely.union_all(shapely.buffer(lines, 100, 1))):
-                members = [way for way in ways if cluster.intersects(way[2])]
-                others = sorted({other for _, tags, _ in members for other in names_of(tags)[1:]})
-                shape = shapely.multilinestrings([line for _, _, line in members])
-                identity = f"w{members[0][0]}"
-                if cluster.disjoint(next(s for number, _, s in ways if number == members[0][0])):
-                    identity += f"~{ways.index(members[0])}"
-                if place := place_of(identity, {"name": name}, shape, also="street"):
-                    level = min((level_of(tags) for _, tags, _ in members), key=abs)
-                    self.sketch.places.append(
-                        replace(place, other_names=tuple(others), level=level)
-                    )
+            shapes = [shape for _, _, shape in ways]
+            pairs = STRtree(shapes).query(shapes, "dwithin", _STREET_GAP)
+            for cluster in nx.connected_components(nx.Graph(pairs.T.tolist())):
+                numbers, tags, parts = zip(*(ways[row] for row in sorted(cluster)), strict=True)
+                place = Place(
+                    id=f"place/w{numbers[0]}",
+                    name=name,
+                    other_names=tuple(sorted({n for each in tags for n in names_of(each)[1:]})),
+                    kinds=("street",),
+                    level=min(map(level_of, tags), key=abs),
+                    shape=shapely.MultiLineString(shapely.get_parts(parts).tolist()),
+                )
+                self.sketch.places.append(place)
 
 
 def _is_open_door(tags: Tags) -> bool:

@@ -123,7 +123,7 @@ def profile_of(tags: Tags, unread: Counter[str]) -> Profile | None:
         mobiles=mobiles,
         left=left,
         right=right,
-        crossable=highway != "motorway" and tags.get("motorroad") != "yes",
+        crossable=tags.get("highway") != "motorway" and tags.get("motorroad") != "yes",
         covered=tags.get("tunnel") == "building_passage" or tags.get("covered", "no") != "no",
         oneway=oneway,
         properties=_properties(tags),

@@ -17,7 +17,7 @@ from shapely.geometry.base import BaseGeometry
 from townsfolk.city_db.model import Env, Feature, Place
 from townsfolk.city_db.passes.draft import Draft
 from townsfolk.city_db.passes.shapes import array_of, polygonal
-from townsfolk.city_db.passes.sketch import Obstacle
+from townsfolk.city_db.passes.sketch import Obstacle, Sketch
 from townsfolk.protocols.errors import TownsfolkError
 
 CELL = 500.0  # m; the grid on which clusters are found
@@ -33,10 +33,7 @@ def clip(draft: Draft) -> None:
     sketch = draft.sketch
     ways = [line.shape for line in sketch.lines if line.profile.is_walkable]
     if not ways and not any(area.mobiles for area in sketch.areas):
-        raise TownsfolkError(
-            f"{sketch.source} has no street or path that people may walk on. "
-            "Export a larger area, with its ways and their nodes."
-        )
+        raise nowhere_to_walk(sketch)
     built: list[BaseGeometry] = [line.shape for line in sketch.lines]
     built += [area.shape for area in sketch.areas if area.kind != "water"]
     points = shapely.get_coordinates(shapely.segmentize(built, CELL))
@@ -52,6 +49,14 @@ def clip(draft: Draft) -> None:
     sketch.obstacles = _cut(sketch.obstacles, extent)
     after = len(sketch.lines) + len(sketch.areas) + len(sketch.places)
     sketch.skipped["objects far from the town"] += before - after
+
+
+def nowhere_to_walk(sketch: Sketch) -> TownsfolkError:
+    """The error for a map of which no city can be made."""
+    return TownsfolkError(
+        f"{sketch.source} has no street or path that people may walk on. "
+        "Export a larger area, with its ways and their nodes."
+    )
 
 
 def _cut(items: list[_Item], extent: BaseGeometry) -> list[_Item]:

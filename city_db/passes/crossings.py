@@ -19,6 +19,8 @@ from townsfolk.city_db.passes.widen import leaf_of, strip
 
 WIDTH = 3.0  # m
 LONGEST_REACH = 22.0  # m from the centre line, over carriageways that lie side by side
+WIDEST_MEDIAN = 7.0  # m between the halves of a dual carriageway that one crossing spans
+LONGEST_INNER = 20.0  # m; a shorter stretch between two junctions may lie inside one big junction
 SETBACKS = (0.0, 1.5, 3.0, 4.5, 6.0)  # m beyond the nearest spot, tried until the kerbs are free
 AT_JUNCTION = 14.0  # m from a junction within which a mapped crossing serves its road
 AT_DRIVEWAY = 20.0  # m; a driveway gets no crossing if the road has one this near
@@ -101,7 +103,10 @@ class _Crossings:
             tries = [arm.along(min(nearest + more, road.shape.length / 2)) for more in SETBACKS]
             free = (distance for distance in tries if whole and self._has_kerbs(road, distance))
             mapped = self.draft.sketch.crossing_nodes.get(node)
-            self._lay(f"n{node}-{count}", road, next(free, tries[0]), mapped)
+            distance = next(free, None)
+            if distance is None and whole and self._is_inside_junction(road):
+                continue
+            self._lay(f"n{node}-{count}", road, tries[0] if distance is None else distance, mapped)
 
     def continue_ways(self, node: int, meeting: list[Arm]) -> None:
         """A path or a lane that ends on a road leads on to the far sidewalk."""
@@ -151,14 +156,31 @@ class _Crossings:
                 return True
         return False
 
+    def _junction_ends(self, road: Line) -> list[float]:
+        """The distances along a road of those of its ends that are at a junction."""
+        ends = ((road.nodes[0], 0.0), (road.nodes[-1], road.shape.length))
+        return [at for node, at in ends if node is not None and is_junction(self.arms[node])]
+
+    def _is_at_junction(self, road: Line, distance: float) -> bool:
+        return any(abs(distance - end) < AT_JUNCTION for end in self._junction_ends(road))
+
+    def _is_inside_junction(self, road: Line) -> bool:
+        """People go round a big junction, not through the middle where its lanes meet."""
+        if road.shape.length > LONGEST_INNER or len(self._junction_ends(road)) < 2:
+            return False
+        reach = road.profile.width / 2 + LEAST_WIDTH
+        kerbs = shapely.get_parts(across(road.shape, road.shape.length / 2, reach, reach).boundary)
+        return all(self.traffic.near(kerb, road.level, 1.0) for kerb in kerbs)
+
     def _has_kerbs(self, road: Line, distance: float) -> bool:
         reach = road.profile.width / 2 + LEAST_WIDTH
         ends = across(road.shape, distance, reach, reach).boundary
         return not self.traffic.near(ends, road.level)
 
-    def _span(self, road: Line, distance: float) -> LineString | None:
+    def _span(self, road: Line, distance: float, *, at_junction: bool) -> LineString:
         """From kerb to kerb, over every carriageway that lies beside this one."""
         middle, normal = frame_at(road.shape, distance)
+        median = WIDEST_MEDIAN if road.profile.oneway and not at_junction else LEAST_WIDTH
         ends = []
         for direction in (normal, -normal):
             ray = LineString([middle, middle + direction * LONGEST_REACH])
@@ -174,19 +196,18 @@ class _Crossings:
             )
             reach = 0.0
             for start, end, crossable in spans:
-                if start > reach + LEAST_WIDTH or not crossable:
+                if start > reach + median or (start > 0.1 and not crossable):
                     break
                 reach = max(reach, end)
             if reach > LONGEST_REACH - 0.1:
                 reach = road.profile.width / 2  # the ray runs along another road
             ends.append(middle + direction * (reach + 1))
-        return LineString(ends) if road.profile.crossable else None
+        return LineString(ends)
 
     def _lay(self, identity: str, road: Line, distance: float, mapped: Properties | None) -> bool:
         if not road.profile.mobiles and not road.profile.is_walkable:
             return False
-        if (span := self._span(road, distance)) is None:
-            return False
+        span = self._span(road, distance, at_junction=self._is_at_junction(road, distance))
         env = self._env(identity, road, grown(span, WIDTH / 2, "flat"), mapped or _INFERRED)
         if mapped is None:
             env = replace(env, inferred=env.inferred | {"existence"})

@@ -26,18 +26,16 @@ ENTRY_SPACING = 60.0  # m between the inferred entries of a big place
 MOST_ENTRIES = 8
 OTHER_LEVEL_COST = 8.0  # m added to the distance of a surface on another level than the place
 LEAST_NETWORK = 0.1  # of the largest network's area; smaller networks count as cut off
-TRIES = 12  # spots of a place from which a clear path is sought
+DETOUR = 12.0  # m that a clear path may be longer than the shortest, which is blocked
+TRIES = 24  # spots of a place from which a clear path is sought
 
 
 class _Approach(NamedTuple):
     door: Point
     foot: Point  # the nearest spot of a surface
+    gap: float  # m between the two
     level: int
     inferred: bool
-
-    @property
-    def gap(self) -> float:
-        return self.door.distance(self.foot)
 
 
 class _Surfaces:
@@ -52,10 +50,10 @@ class _Surfaces:
         edges = np.stack([points[:-1], points[1:]], axis=1)[ring[:-1] == ring[1:]]
         self.edges = STRtree(shapely.linestrings(edges))
 
-    def nearest(self, spots: Shapes) -> tuple[Shapes, Shapes]:
-        """Those of the spots that are within REACH, and the nearest point to each."""
+    def nearest(self, spots: Shapes, reach: float) -> tuple[Shapes, Shapes]:
+        """Those of the spots that are within `reach` metres, and the nearest point to each."""
         inside = shapely.intersects(self.whole, spots)
-        spot, edge = self.edges.query_nearest(spots[~inside], REACH, all_matches=False)
+        spot, edge = self.edges.query_nearest(spots[~inside], reach, all_matches=False)
         outside = spots[~inside][spot]
         feet = shapely.get_point(shapely.shortest_line(self.edges.geometries[edge], outside), 0)
         return np.append(spots[inside], outside), np.append(spots[inside], feet)
@@ -104,7 +102,7 @@ class _Connector:
 
     def _site(self, place: Place) -> BaseGeometry:
         """The place, or the building that holds it."""
-        if "building" in place.kinds or "street" in place.kinds:
+        if "street" in place.kinds:
             return place.shape
         holders = self.buildings.near(shapely.point_on_surface(place.shape), 0)
         holder = max((building.shape for building in holders), key=shapely.area, default=None)
@@ -123,7 +121,9 @@ class _Connector:
             approach
             for door in doors
             if door.point.distance(place.shape) <= DOOR_TO_TENANT
-            for approach in _approaches(array_of([door.point]), surfaces, inferred=False)
+            for approach in _approaches(
+                array_of([door.point]), surfaces, door.level, inferred=False
+            )
             if approach.level in (0, door.level) and self._is_open(approach)
         ]
         return sorted(found, key=lambda a: a.door.distance(place.shape) + a.gap)[:MOST_ENTRIES]
@@ -131,24 +131,19 @@ class _Connector:
     def _inferred(
         self, place: Place, site: BaseGeometry, surfaces: dict[int, _Surfaces]
     ) -> list[_Approach]:
-        def cost(approach: _Approach) -> float:
-            elsewhere = (
-                OTHER_LEVEL_COST * (approach.level != place.level) * (1 + bool(approach.level))
-            )
-            return (
-                2 * (approach.gap + elsewhere) + min(approach.door.distance(place.shape), REACH) / 2
-            )
-
-        ranked = sorted(_approaches(_spots(place, site), surfaces, inferred=True), key=cost)
+        spots = _spots(place, site)
+        ranked = _ranked(place, _approaches(spots, surfaces, place.level, inferred=True))
         if not ranked:
             return []
-        limit = cost(ranked[0]) + 20
-        tried = (approach for approach in ranked[:TRIES] if cost(approach) < limit)
-        if (best := next(filter(self._is_open, tried), None)) is None:
-            return [ranked[0]._replace(door=ranked[0].foot)]  # as near as one can get
+        if (best := next(filter(self._is_open, ranked[:TRIES]), None)) is None:
+            best = ranked[0]
+        # Nobody takes the long way round to a back door when a fence is all that stands between.
+        if best.gap > ranked[0].gap + DETOUR or not self._is_open(best):
+            nearest = min(ranked, key=lambda approach: _walk(place, approach))
+            return [nearest._replace(door=nearest.foot, gap=0.0)]
         chosen = [best]
         spacing = max(ENTRY_SPACING, place.shape.length / (2 * MOST_ENTRIES))
-        for other in ranked if site is place.shape else ():
+        for other in ranked if site is place.shape and site.length > ENTRY_SPACING else ():
             if len(chosen) == MOST_ENTRIES or other.gap > 4 or other.level != best.level:
                 continue
             if all(other.door.distance(a.door) > spacing for a in chosen) and self._is_open(other):
@@ -206,7 +201,7 @@ def _spots(place: Place, site: BaseGeometry) -> Shapes:
     outline = site.boundary if site.area else site
     if not outline.length:
         return array_of([site])
-    count = int(np.clip(outline.length / 3, 8, 200 if site.area else 40))
+    count = int(np.clip(outline.length / 4, 8, 100 if site.area else 24))
     spots = outline.interpolate((np.arange(count) + 0.5) / count, normalized=True)
     if "square" in place.kinds:
         return np.append(array_of([shapely.point_on_surface(site)]), spots)
@@ -217,10 +212,27 @@ def _spots(place: Place, site: BaseGeometry) -> Shapes:
 
 
 def _approaches(
-    spots: Shapes, surfaces: dict[int, _Surfaces], *, inferred: bool
+    spots: Shapes, surfaces: dict[int, _Surfaces], level: int, *, inferred: bool
 ) -> list[_Approach]:
-    return [
-        _Approach(door, foot, level, inferred)
-        for level, surface in surfaces.items()
-        for door, foot in zip(*surface.nearest(spots), strict=True)
-    ]
+    """The ways to the spots from a level and the ground or, if those are not near, from any."""
+    found: list[_Approach] = []
+    for other in sorted(surfaces, key=lambda other: other not in (0, level)):
+        reach = REACH
+        if other not in (0, level):
+            reach = min((approach.gap for approach in found), default=np.inf) - OTHER_LEVEL_COST
+        if reach > 0:
+            doors, feet = surfaces[other].nearest(spots, min(reach, REACH))
+            rows = zip(doors, feet, shapely.distance(doors, feet).tolist(), strict=True)
+            found += [_Approach(door, foot, gap, other, inferred) for door, foot, gap in rows]
+    return found
+
+
+def _walk(place: Place, approach: _Approach) -> float:
+    return approach.gap + OTHER_LEVEL_COST * (approach.level != place.level)
+
+
+def _ranked(place: Place, approaches: list[_Approach]) -> list[_Approach]:
+    """The best first: near to a surface above all, and then near to the place in its building."""
+    indoors = shapely.distance(array_of(approach.door for approach in approaches), place.shape)
+    costs = np.minimum(indoors, REACH) / 4 + [_walk(place, approach) for approach in approaches]
+    return [approaches[number] for number in np.argsort(costs, kind="stable")]

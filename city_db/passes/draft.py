@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from enum import IntEnum, auto
 from typing import NamedTuple
 
-from shapely import LineString, Polygon
+from shapely import LineString, Point, Polygon
 from shapely.geometry.base import BaseGeometry
 
 from townsfolk.city_db.model import PEDESTRIAN, Env
@@ -71,6 +71,11 @@ class Arm(NamedTuple):
     line: Line
     outward: bool  # the line starts at this end
 
+    @property
+    def position(self) -> Point:
+        """Where this end is."""
+        return Point(self.line.shape.coords[0 if self.outward else -1])
+
     def along(self, metres: float) -> float:
         """Turn a distance from this end into one from the line's start."""
         return metres if self.outward else self.line.shape.length - metres
@@ -105,6 +110,7 @@ class Draft:
     sketch: Sketch
     extent: BaseGeometry = field(default_factory=Polygon)
     seams: list[Seam] = field(default_factory=list)
+    road_seams: list[Seam] = field(default_factory=list)  # those that no walker passes
     coats: list[Coat] = field(default_factory=list)
     closed: dict[int, list[BaseGeometry]] = field(default_factory=lambda: defaultdict(list))
     groups: dict[str, Env] = field(default_factory=dict)  # streets and junctions, by id

@@ -28,9 +28,10 @@ class Heights:
     def __init__(self, draft: Draft) -> None:
         # A seam takes its height from the level nearer to the ground, and imposes it on the other.
         self._pins: dict[int, tuple[STRtree, Vector, Vector]] = {}
-        pairs = [sorted((s.behind, s.ahead), key=_from_the_ground) for s in draft.seams]
+        every = draft.seams + draft.road_seams
+        pairs = [sorted((s.behind, s.ahead), key=_from_the_ground) for s in every]
         for level in sorted({upper for _, upper in pairs}, key=_from_the_ground):
-            seams = [(s, p[0]) for s, p in zip(draft.seams, pairs, strict=True) if p[1] == level]
+            seams = [(s, p[0]) for s, p in zip(every, pairs, strict=True) if p[1] == level]
             heights = [
                 self.at(low, shapely.get_coordinates(s.shape.centroid))[0] for s, low in seams
             ]
@@ -97,6 +98,7 @@ def _way(line: Line, heights: Heights) -> Feature:
         "name": profile.name,
         "nodes": [_end_id(line, 0), _end_id(line, -1)],
         "width": round(profile.width, 2),
+        "sides": [name for name in ("left", "right") if getattr(profile, name)],
         "oneway": profile.oneway,
         "mobiles": sorted(profile.mobiles),
     }

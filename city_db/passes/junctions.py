@@ -6,7 +6,6 @@ Invariant: beside a junction, each of its roads has somewhere to stand on both s
 from dataclasses import replace
 
 import shapely
-from shapely import Point
 
 from townsfolk.city_db.model import Env
 from townsfolk.city_db.passes.draft import ON_FOOT, Arm, Draft, Rank
@@ -50,11 +49,6 @@ def needs_corners(arms: list[Arm]) -> bool:
     return True
 
 
-def position_of(arm: Arm) -> Point:
-    """Where an arm's node is."""
-    return Point(arm.line.shape.coords[0 if arm.outward else -1])
-
-
 def _sides(arm: Arm) -> tuple[bool, bool]:
     sides = bool(arm.line.profile.left), bool(arm.line.profile.right)
     return sides if arm.outward else (sides[1], sides[0])
@@ -63,7 +57,7 @@ def _sides(arm: Arm) -> tuple[bool, bool]:
 def _add_junction(draft: Draft, node: int, roads: list[Arm]) -> None:
     profiles = [arm.line.profile for arm in roads]
     name = " / ".join(sorted({profile.name for profile in profiles if profile.name}))
-    shape = grown(position_of(roads[0]), max(profile.width for profile in profiles) * 0.7)
+    shape = grown(roads[0].position, max(profile.width for profile in profiles) * 0.7)
     level = roads[0].line.level
     junction = Env(id=f"junction/n{node}", kind="junction", name=name, level=level, shape=shape)
     draft.groups[junction.id] = junction

@@ -6,6 +6,7 @@ they cover the extent.
 
 from collections import defaultdict
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -26,24 +27,51 @@ _WHOLE = ("building", "water", "carriageway")
 _NONE = np.iinfo(np.int64).max
 
 
+class Survey(NamedTuple):
+    """One level as the coats stand, without telling the ENVs apart."""
+
+    walkable: BaseGeometry
+    bare: BaseGeometry  # what no coat has claimed
+
+
 def partition(draft: Draft) -> None:
     """Turn the coats into leaves."""
-    ground = Env(id="ground", kind="ground", shape=draft.extent)
-    by_level = defaultdict(list)
-    for coat in sorted([*draft.coats, Coat(Rank.GROUND, ground)], key=lambda coat: coat.rank):
-        by_level[coat.level].append(coat)
     draft.leaves = []
-    for level, coats in sorted(by_level.items()):
-        closed = draft.closed[level]
-        faces = _faces([coat.shape for coat in coats] + closed)
-        owners = _owners(faces, coats, closed)
-        draft.leaves += _leaves(faces, owners, coats)
+    for level, coats in _by_level(draft, draft.coats).items():
+        faces = _faces(coats, draft.closed[level])
+        draft.leaves += _leaves(faces, _owners(faces, coats, draft.closed[level]), coats)
 
 
-def _faces(shapes: list[BaseGeometry]) -> Shapes:
-    rings = shapely.get_rings(shapely.get_parts(shapes))
-    edges = shapely.multilinestrings(rings)
-    noded = shapely.unary_union(edges, grid_size=GRID)
+def survey(draft: Draft) -> dict[int, Survey]:
+    """What a partition would leave to pedestrians on each level, at half its cost."""
+    walkable = STRtree([coat.shape for coat in draft.coats if PEDESTRIAN in coat.env.mobiles])
+    touching = np.unique(walkable.query(array_of(coat.shape for coat in draft.coats))[0])
+    relevant = [draft.coats[n] for n in touching if draft.coats[n].rank != Rank.OVERHEAD]
+    surveys = {}
+    for level, coats in _by_level(draft, relevant).items():
+        faces = _faces(coats, draft.closed[level])
+        owners = _owners(faces, coats, draft.closed[level])
+        open_coats = [n for n, coat in enumerate(coats) if PEDESTRIAN in coat.env.mobiles]
+        bare_coats = [n for n, coat in enumerate(coats) if coat.rank == Rank.GROUND]
+        surveys[level] = Survey(
+            *(_merged(list(faces[np.isin(owners, some)])) for some in (open_coats, bare_coats))
+        )
+    return surveys
+
+
+def _by_level(draft: Draft, coats: list[Coat]) -> dict[int, list[Coat]]:
+    ground = Coat(Rank.GROUND, Env(id="ground", kind="ground", shape=draft.extent))
+    by_level = defaultdict(list)
+    for coat in sorted([*coats, ground], key=lambda coat: (coat.level, coat.rank)):
+        by_level[coat.level].append(coat)
+    return by_level
+
+
+def _faces(coats: list[Coat], closed: list[BaseGeometry]) -> Shapes:
+    """The pieces into which the outlines of all coats cut the plane."""
+    shapes = {id(coat.shape): coat.shape for coat in coats}
+    rings = shapely.get_rings(shapely.get_parts([*shapes.values(), *closed]))
+    noded = shapely.unary_union(shapely.multilinestrings(rings), grid_size=GRID)
     return shapely.get_parts(shapely.polygonize([noded]))
 
 
@@ -88,8 +116,8 @@ def _leaves(faces: Shapes, owners: NDArray[np.int64], coats: list[Coat]) -> list
 
 
 def _merged(faces: list[BaseGeometry]) -> BaseGeometry:
-    if len(faces) == 1:
-        return faces[0]
+    if len(faces) < 2:
+        return faces[0] if faces else shapely.Polygon()
     merged = shapely.coverage_union_all(faces)
     return merged if merged.is_valid else shapely.union_all(faces)
 

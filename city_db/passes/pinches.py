@@ -1,9 +1,8 @@
 """Fills cracks, closes what is too narrow to walk, and finds what is joined to what.
 
-Invariant: after the next partition, no way through is narrower than PINCH_WIDTH.
+Invariant: after the partition, no way through is narrower than PINCH_WIDTH.
 """
 
-from collections import defaultdict
 from dataclasses import replace
 
 import networkx as nx
@@ -12,12 +11,11 @@ import shapely
 from shapely import STRtree
 from shapely.geometry.base import BaseGeometry
 
-from townsfolk.city_db.model import PEDESTRIAN, Env
+from townsfolk.city_db.passes.clip import nowhere_to_walk
 from townsfolk.city_db.passes.draft import PINCH_WIDTH, Draft, Patch, Rank
+from townsfolk.city_db.passes.partition import survey
 from townsfolk.city_db.passes.shapes import (
-    Index,
     Vector,
-    array_of,
     cross,
     grown,
     points_at,
@@ -33,56 +31,59 @@ _RADIUS = PINCH_WIDTH / 2
 _SLACK = 0.04  # m; more than rounding moves an edge
 
 
-def fill_cracks(draft: Draft) -> None:
-    """Give each sliver of bare ground to a walkable leaf beside it."""
-    walkable = Index(leaf for leaf in draft.leaves if PEDESTRIAN in leaf.mobiles)
-    closed = STRtree(draft.closed[0])
-    for number, leaf in enumerate(draft.leaves):
-        shape = leaf.shape
-        if not leaf.id.startswith("ground/") or shape.area > shape.length * CRACK_WIDTH / 2:
-            continue
-        if not grown(shape, -CRACK_WIDTH / 2).is_empty or len(closed.query(shape, "intersects")):
-            continue
-        if beside := walkable.near(shape, 0):
-            host = max(beside, key=lambda other: (other.shape & shape).length)
-            draft.leaves[number] = replace(host, shape=shape)
-            claim = shape.buffer(_SLACK, join_style="mitre", mitre_limit=2)
-            draft.paint(Rank.INFILL, replace(host, id=host.id.partition(".")[0]), claim)
-
-
 def close_pinches(draft: Draft) -> None:
-    """Close necks, slivers and small islands, and note the patches that remain."""
-    by_level: dict[int, list[Env]] = defaultdict(list)
-    for leaf in draft.leaves:
-        if PEDESTRIAN in leaf.mobiles:
-            by_level[leaf.level].append(leaf)
+    """Pave cracks; close necks, slivers and small islands; and note the patches that remain."""
     surfaces, patches = {}, []
-    for level, leaves in by_level.items():
-        surface = shapely.coverage_union_all([leaf.shape for leaf in leaves])
-        surface = shapely.union_all(
-            [shapely.make_valid(surface), *_thresholds(draft, level, leaves)]
-        )
+    for level, (walkable, bare) in survey(draft).items():
+        if walkable.is_empty:
+            continue
+        additions = [*_fill_cracks(draft, bare), *_thresholds(draft, level, walkable)]
+        surface = shapely.simplify(walkable | shapely.union_all(additions), _SLACK / 4)
         draft.closed[level] += _plugs(surface)
         surfaces[level] = surface
-        patches += [
-            Patch(level=level, shape=s, network=0) for s in polygons(grown(surface, -_RADIUS))
-        ]
+        roomy = polygons(grown(surface, -_RADIUS))
+        patches += [Patch(level=level, shape=shape, network=0) for shape in roomy]
     draft.patches = _in_networks(draft, patches)
+    if not draft.patches:
+        raise nowhere_to_walk(draft.sketch)
     for level, surface in surfaces.items():
         kept = shapely.MultiPolygon([p.shape for p in draft.patches if p.level == level])
         wide = kept.buffer(_RADIUS + _SLACK, join_style="mitre", mitre_limit=1.6)
-        narrow = array_of(part for part in polygons(surface - wide) if part.area > 0.01)
-        draft.closed[level] += list(
-            shapely.buffer(narrow, _SLACK, join_style="mitre", mitre_limit=2)
-        )
+        draft.closed[level] += [_padded(p) for p in polygons(surface - wide) if p.area > 0.01]
 
 
-def _thresholds(draft: Draft, level: int, leaves: list[Env]) -> list[BaseGeometry]:
+def _padded(shape: BaseGeometry) -> BaseGeometry:
+    return shape.buffer(_SLACK, join_style="mitre", mitre_limit=2)
+
+
+def _fill_cracks(draft: Draft, bare: BaseGeometry) -> list[BaseGeometry]:
+    """Give each sliver of bare ground to a walkable coat beside it, and return the slivers."""
+    thin = [part for part in polygons(bare) if part.area < part.length * CRACK_WIDTH / 2]
+    hosts = draft.coats_of(Rank.PATH, Rank.SQUARE, Rank.SIDEWALK, Rank.CORNER, Rank.SHARED)
+    closed, others = (
+        STRtree(draft.closed[0]),
+        draft.coats_of(Rank.SOLID, Rank.OBSTACLE, Rank.TRAFFIC),
+    )
+    filled = []
+    for crack in thin:
+        if not grown(crack, -CRACK_WIDTH / 2).is_empty or len(
+            closed.query(crack, "dwithin", _SLACK)
+        ):
+            continue
+        claim = _padded(crack)
+        if beside := hosts.near(claim, 0):
+            host = max(beside, key=lambda coat: (coat.shape & claim).area)
+            draft.paint(Rank.INFILL, host.env, claim)
+            filled.append(claim - others.union_near(claim, 0))
+    return filled
+
+
+def _thresholds(draft: Draft, level: int, walkable: BaseGeometry) -> list[BaseGeometry]:
     """A seam is no wall, so here the surface is taken to go on a little beyond it."""
-    index = Index(leaves)
-    seams = (seam.shape for seam in draft.seams if level in (seam.behind, seam.ahead))
-    spans = (seam & grown(index.union_near(seam, level, _SLACK), _SLACK) for seam in seams)
-    return [grown(span, _RADIUS + _SLACK, "flat") for span in spans]
+    seams = [seam.shape for seam in draft.seams if level in (seam.behind, seam.ahead)]
+    bands = shapely.union_all([grown(seam, 3 * _SLACK, "flat") for seam in seams])
+    ends = grown(walkable & bands, _SLACK) if seams else bands
+    return [grown(seam & ends, _RADIUS + _SLACK, "flat") for seam in seams]
 
 
 def _plugs(surface: BaseGeometry) -> list[BaseGeometry]:

@@ -33,7 +33,7 @@ class Profile:
     mobiles: frozenset[str]  # without the sides, which are for pedestrians
     left: Side | None = None
     right: Side | None = None
-    crossable: bool = True  # false for a motorway: no crossing is ever inferred
+    crossable: bool = True  # false for a motorway, which is crossed only where streets meet it
     covered: bool = False  # it runs through a building at its full width
     oneway: int = 0  # for vehicles: 1 along the line, -1 against it
     properties: Properties = field(default_factory=dict)

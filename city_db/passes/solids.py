@@ -11,6 +11,7 @@ from shapely.geometry.base import BaseGeometry
 
 from townsfolk.city_db.model import Env, Feature
 from townsfolk.city_db.passes.draft import LEAST_WIDTH, Draft, Rank
+from townsfolk.city_db.passes.network import half_widths
 from townsfolk.city_db.passes.shapes import Index, array_of, grown, polygonal
 from townsfolk.city_db.passes.sketch import Line, Obstacle
 from townsfolk.city_db.passes.widen import strip
@@ -33,13 +34,18 @@ def cut_solids(draft: Draft) -> None:
     areas = [area for area in draft.sketch.areas if area.kind in ("building", "water")]
     # The smaller first, so that a kiosk in a hall or a house on piles keeps its own shape.
     areas.sort(key=lambda area: area.shape.area)
-    tree = shapely.STRtree([clearing.shape for clearing in clearings.items])
+    # The foot of a bridge may reach out over the water, with all its width.
+    feet = Index(_Clearing(strip(x, max(half_widths(x))), 0, x) for x in lines if None in x.nodes)
+    tree = shapely.STRtree([clearing.shape for clearing in (*clearings.items, *feet.items)])
     touched = set(tree.query(array_of(area.shape for area in areas), "intersects")[0].tolist())
     for number, area in enumerate(areas):
         if area.level:
             draft.paint(Rank.OVERHEAD, area)
         elif number in touched:
-            _paint_with_passages(draft, area, clearings.union_near(area.shape, 0))
+            passages = clearings.union_near(area.shape, 0)
+            if area.kind == "water":
+                passages |= feet.union_near(area.shape, 0)
+            _paint_with_passages(draft, area, passages)
         else:
             draft.paint(Rank.SOLID, area)
 
@@ -89,7 +95,7 @@ def _passage(line: Line) -> float:
 
 def _gap(line: Line) -> float:
     if line.profile.is_traffic:
-        return line.profile.width + 2 * LEAST_WIDTH
+        return line.profile.width + 2 * (LEAST_WIDTH + 0.2)
     return max(min(line.profile.width - 0.6, WIDEST_PASSAGE), LEAST_WIDTH)
 
 

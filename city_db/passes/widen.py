@@ -4,6 +4,7 @@ Invariant: a mapped path lies on its own surface, and a sidewalk is never cut by
 because the carriageway gives way instead.
 """
 
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -23,7 +24,7 @@ OVERSHOOT = 0.25  # m that a surface runs past a cut end, so that no crack opens
 def widen_lines(draft: Draft) -> None:
     """Lay the surfaces of every line and square."""
     solids = draft.coats_of(Rank.SOLID)
-    shared = Index(x for x in draft.sketch.lines if x.profile.is_road and not x.profile.is_traffic)
+    shared = Index(x for x in draft.sketch.lines if _has_right_of_way(x))
     squares = {area.id: area for area in draft.sketch.areas if area.kind == "square"}
     for square in squares.values():
         draft.paint(Rank.SQUARE if PEDESTRIAN in square.mobiles else Rank.PRIVATE, square)
@@ -43,6 +44,27 @@ def widen_lines(draft: Draft) -> None:
         elif line.level:
             surface = _between_buildings(line, surface, solids)
         draft.paint(_rank(line), leaf_of(line), surface)
+    draft.coats = _merge_stretches(draft.coats)
+
+
+def _merge_stretches(coats: list[Coat]) -> list[Coat]:
+    """One coat for all stretches of a way: their hidden ends would slow the partition down."""
+    alike = defaultdict(list)
+    for coat in coats:
+        alike[coat.rank, coat.env.id].append(coat)
+    return [
+        Coat(
+            first.rank,
+            replace(first.env, shape=shapely.union_all([first.shape, *(c.shape for c in more)])),
+        )
+        if more
+        else first
+        for first, *more in alike.values()
+    ]
+
+
+def _leaf_id(kind: str, line: Line) -> str:
+    return f"{kind}/{line.source}" + (f"@{line.level}" if line.level else "")
 
 
 def street_of(line: Line) -> str:
@@ -56,7 +78,7 @@ def leaf_of(line: Line) -> Env:
     # A mapped crossing runs from the middle of one sidewalk to the middle of the other.
     kind = "sidewalk" if profile.kind == "crossing" else profile.kind
     return Env(
-        id=f"{kind}/{line.id}",
+        id=_leaf_id(kind, line),
         kind=kind,
         name=profile.name,
         parent=street_of(line) if profile.is_road or profile.name else None,
@@ -104,7 +126,7 @@ def _paint_rim(draft: Draft, line: Line, square: Env) -> None:
     """Squares that touch in one point, or on two levels, are joined by their rims."""
     rim = replace(square, level=line.level)
     if line.level != square.level:
-        rim = replace(rim, id=f"square/{line.id}")
+        rim = replace(rim, id=_leaf_id("square", line) + "-rim")
     draft.paint(Rank.SQUARE, rim, strip(line, LEAST_WIDTH / 2))
 
 
@@ -125,13 +147,21 @@ def _paint_sides(draft: Draft, line: Line, solids: Index[Coat]) -> None:
         surface = _between_buildings(line, surface, solids)
     env = replace(
         leaf_of(line),
-        id=f"{side.kind}/{line.id}",
+        id=_leaf_id(side.kind, line),
         kind=side.kind,
         mobiles=ON_FOOT,
         inferred=frozenset({"width", "existence"} if side.inferred else {"width"}),
         properties={},
     )
     draft.paint(Rank.SIDEWALK, env, surface)
+
+
+def _has_right_of_way(line: Line) -> bool:
+    """Lanes that people walk on, and the feet of tunnels that dive under a motorway."""
+    profile = line.profile
+    return (
+        profile.is_road and profile.is_walkable and (not profile.is_traffic or None in line.nodes)
+    )
 
 
 def _giving_way(
@@ -147,9 +177,9 @@ def _giving_way(
             if not line.level or not solid.shape.intersects(line.shape)
         ]
     room += [
-        strip(lane, LEAST_WIDTH / 2)
+        strip(lane, max(half_widths(lane)) if lane.profile.is_traffic else LEAST_WIDTH / 2)
         for lane in shared.near(surface, line.level)
-        if not line.profile.is_walkable and not lane.shape.intersects(line.shape)
+        if not line.profile.is_walkable and not {*lane.nodes} & {*line.nodes} - {None}
     ]
     return polygonal(surface - shapely.union_all(room)) if room else surface
 
