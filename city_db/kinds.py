@@ -15,7 +15,7 @@ SYNONYMS = (
     ("telephone", "phone", "payphone", "phone box", "phone booth", "public phone"),
     ("cafe", "coffee shop", "coffee", "coffeehouse"),
     ("station", "train station", "railway station", "halt"),
-    ("subway entrance", "subway", "metro", "underground", "metro station"),
+    ("subway entrance", "subway", "metro", "underground"),
     ("supermarket", "grocery", "grocery store", "grocer"),
     ("convenience", "convenience store", "corner shop"),
     ("pharmacy", "drugstore", "drug store"),

@@ -1,6 +1,7 @@
 """What every compiled kernel shares: the decorator, array types and plane geometry."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import numba
@@ -13,42 +14,51 @@ Flags = NDArray[np.bool_]
 Point = tuple[float, float]
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_compile = partial(numba.njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
 
 
 def kernel(function: _Function) -> _Function:
     """Compile a function with numba, keep the result on disk, and release the GIL while it runs."""
-    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return cast(_Function, _compile(function, cache=True))
 
 
-@kernel
+def step(function: _Function) -> _Function:
+    """Compile a part of a kernel. It allocates nothing, and only compiled code may call it.
+
+    Without an entry for Python it compiles sooner, and without reference counts it runs faster.
+    """
+    return cast(_Function, _compile(function, no_cpython_wrapper=True, _nrt=False))
+
+
+@step
 def turn(a: Point, b: Point, c: Point) -> float:
     """Twice the area of the triangle: above zero if `c` is to the left of the line `a` to `b`."""
     return (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
 
 
-@kernel
+@step
 def distance(a: Point, b: Point) -> float:
     return float(np.sqrt((b[0] - a[0]) ** 2 + (b[1] - a[1]) ** 2))
 
 
-@kernel
+@step
 def between(a: Point, b: Point, share: float) -> Point:
     return a[0] + share * (b[0] - a[0]), a[1] + share * (b[1] - a[1])
 
 
-@kernel
+@step
 def nearest_on_segment(a: Point, b: Point, point: Point) -> Point:
     dx, dy = b[0] - a[0], b[1] - a[1]
     along = (point[0] - a[0]) * dx + (point[1] - a[1]) * dy
     return a if along <= 0 else between(a, b, min(1.0, along / (dx * dx + dy * dy)))
 
 
-@kernel
+@step
 def point_at(points: Floats, row: int) -> Point:
     return points[row, 0], points[row, 1]
 
 
-@kernel
+@step
 def put_point(points: Floats, row: int, point: Point) -> None:
     points[row, 0] = point[0]
     points[row, 1] = point[1]

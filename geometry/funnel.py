@@ -4,26 +4,36 @@ Gates are an (N, 4) array: x and y of the left end, then of the right end, as se
 The first and the last gate are single points, the start and the end.
 """
 
-from townsfolk.geometry.compiled import Floats, Indices, Point, distance, kernel, put_point, turn
+from townsfolk.geometry.compiled import Floats, Indices, Point, distance, put_point, step, turn
+from townsfolk.geometry.triangles import corner, edge_towards
 
 
-@kernel
+@step
 def left_end(gates: Floats, gate: int) -> Point:
     return gates[gate, 0], gates[gate, 1]
 
 
-@kernel
+@step
 def right_end(gates: Floats, gate: int) -> Point:
     return gates[gate, 2], gates[gate, 3]
 
 
-@kernel
+@step
 def put_gate(gates: Floats, gate: int, left: Point, right: Point) -> None:
     gates[gate, 0], gates[gate, 1] = left
     gates[gate, 2], gates[gate, 3] = right
 
 
-@kernel
+@step
+def lay_gates(corners: Floats, neighbours: Indices, corridor: Indices, gates: Floats) -> None:
+    """Write the edges inside a corridor, leaving row 0 for the start and the next for the end."""
+    for row in range(1, len(corridor)):
+        triangle = corridor[row - 1]
+        edge = edge_towards(neighbours, triangle, corridor[row])
+        put_gate(gates, row, corner(corners, triangle, edge + 1), corner(corners, triangle, edge))
+
+
+@step
 def _next_bend(gates: Floats, count: int, after: int, apex: Point) -> tuple[int, Point]:
     """Narrow the view from `apex` gate by gate until one side crosses the other."""
     left_gate = right_gate = after + 1
@@ -45,7 +55,7 @@ def _next_bend(gates: Floats, count: int, after: int, apex: Point) -> tuple[int,
     return count - 1, left_end(gates, count - 1)
 
 
-@kernel
+@step
 def taut_length(gates: Floats, count: int) -> float:
     """The length of the shortest line through the first `count` gates."""
     gate, apex, length = 0, left_end(gates, 0), 0.0
@@ -56,7 +66,7 @@ def taut_length(gates: Floats, count: int) -> float:
     return length
 
 
-@kernel
+@step
 def pull_taut(gates: Floats, bend_gates: Indices, bends: Floats) -> int:
     """Write the gate and the point of each bend, both ends included, and return their number."""
     gate, apex, count = 0, left_end(gates, 0), 0

@@ -9,7 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from townsfolk.geometry.compiled import Flags, Floats, Indices, Point, distance, kernel
+from townsfolk.geometry.compiled import (
+    Flags,
+    Floats,
+    Indices,
+    Point,
+    distance,
+    kernel,
+    point_at,
+    step,
+)
 from townsfolk.geometry.triangles import TOUCH, corner, holds, nearest_in
 
 NOWHERE = -1
@@ -40,12 +49,12 @@ def make_grid(corners: Floats) -> Grid:
     return Grid(side, starts, members)
 
 
-@kernel
+@step
 def _bucket(column: int, row: int, size: int) -> int:
     return (column + row * 2654435761) & (size - 2)
 
 
-@kernel
+@step
 def _span(corners: Floats, triangle: int, south: float, north: float) -> tuple[float, float]:
     """The least and greatest x of the part of a triangle between two values of y."""
     west, east = np.inf, -np.inf
@@ -85,18 +94,21 @@ def locate(
     """The triangle under each point on the level wanted for it, or NOWHERE."""
     side, starts, members = grid
     found = np.empty(len(points), np.int32)
+    firsts, stops = np.empty(len(points), np.int32), np.empty(len(points), np.int32)
+    for number in range(len(points)):  # a loop of its own, so that its reads from memory overlap
+        x, y = point_at(points, number)
+        bucket = _bucket(math.floor(x / side), math.floor(y / side), len(starts))
+        firsts[number], stops[number] = starts[bucket], starts[bucket + 1]
     for number in range(len(points)):
-        found[number] = NOWHERE
-        point = points[number, 0], points[number, 1]
-        bucket = _bucket(math.floor(point[0] / side), math.floor(point[1] / side), len(starts))
-        for slot in range(starts[bucket], starts[bucket + 1]):
+        found[number], point = NOWHERE, point_at(points, number)
+        for slot in range(firsts[number], stops[number]):
             triangle = members[slot]
             if holds(corners, triangle, point) and levels[triangle] == wanted[number]:
                 found[number] = triangle
                 break
         if found[number] != NOWHERE:
             continue
-        for slot in range(starts[bucket], starts[bucket + 1]):  # on an edge, within rounding?
+        for slot in range(firsts[number], stops[number]):  # on an edge, within rounding?
             triangle = members[slot]
             gap = distance(nearest_in(corners, triangle, point), point)
             if gap <= TOUCH and levels[triangle] == wanted[number]:
@@ -104,7 +116,7 @@ def locate(
     return found
 
 
-@kernel
+@step
 def _nearest_of(
     candidates: Indices, corners: Floats, allowed: Flags, point: Point, best: int, reach: float
 ) -> tuple[int, float]:

@@ -1,11 +1,11 @@
 """The straight walk over a mesh."""
 
-from townsfolk.geometry.compiled import Floats, Indices, Point, distance, kernel, turn
+from townsfolk.geometry.compiled import Floats, Indices, Point, distance, kernel, step, turn
 from townsfolk.geometry.mesh import WALL
 from townsfolk.geometry.triangles import TOUCH, corner
 
 
-@kernel
+@step
 def _straddles(a: Point, b: Point, c: Point, d: Point) -> bool:
     """Whether `c` and `d` do not both lie clear to one side of the line through `a` and `b`."""
     margin = TOUCH * distance(a, b)
@@ -13,7 +13,7 @@ def _straddles(a: Point, b: Point, c: Point, d: Point) -> bool:
     return min(first, second) <= margin and max(first, second) >= -margin
 
 
-@kernel
+@step
 def _touch(a: Point, b: Point, c: Point, d: Point) -> bool:
     """Whether the segments `a` to `b` and `c` to `d` have a point in common."""
     for axis in range(2):

@@ -19,6 +19,7 @@ from townsfolk.geometry.compiled import (
     kernel,
     point_at,
     put_point,
+    step,
     turn,
 )
 from townsfolk.geometry.funnel import left_end, pull_taut, put_gate, right_end
@@ -48,7 +49,7 @@ def corner_margins(triangles: Indices, neighbours: Indices, costs: Floats, margi
     return np.where(np.isin(triangles, on_border), float(margin), 0.0)
 
 
-@kernel
+@step
 def _narrow(a: Point, margin_a: float, b: Point, margin_b: float) -> tuple[Point, Point]:
     """Pull in both ends of a gate. A tight one keeps a slit in the middle."""
     width = max(distance(a, b), TOUCH)
@@ -56,7 +57,7 @@ def _narrow(a: Point, margin_a: float, b: Point, margin_b: float) -> tuple[Point
     return between(a, b, margin_a * scale), between(b, a, margin_b * scale)
 
 
-@kernel
+@step
 def _fan(ground: Ground, triangle: int, way_in: int, way_out: int, gates: Floats) -> int:
     """Write gates from the corner that the walker goes round, so that the line keeps to an arc."""
     on_left = way_out == (way_in + 2) % 3
@@ -71,12 +72,12 @@ def _fan(ground: Ground, triangle: int, way_in: int, way_out: int, gates: Floats
     dot += (first[1] - centre[1]) * (last[1] - centre[1])
     angle = math.atan2(abs(turn(centre, first, last)), dot)
     steps = max(1, math.ceil(angle / ARC_STEP))
-    for step in range(1, steps):
-        before = distance(centre, first) * math.sin(angle * step / steps)
-        after = distance(centre, last) * math.sin(angle * (steps - step) / steps)
+    for stage in range(1, steps):
+        before = distance(centre, first) * math.sin(angle * stage / steps)
+        after = distance(centre, last) * math.sin(angle * (steps - stage) / steps)
         rim = between(first, last, before / (before + after))
         near, far = _narrow(centre, margin, rim, far_margin)
-        put_gate(gates, step - 1, near if on_left else far, far if on_left else near)
+        put_gate(gates, stage - 1, near if on_left else far, far if on_left else near)
     return steps - 1
 
 
@@ -131,7 +132,7 @@ def _crossings(gates: Floats, points: Floats, is_bend: Flags) -> None:
             is_bend[gate] = False
 
 
-@kernel
+@step
 def _refracted(a: Point, cost_a: float, b: Point, cost_b: float, p: Point, q: Point) -> Point:
     """The point from `p` to `q` by which the way from `a` to `b` is cheapest."""
     low, high = 0.0, 1.0
@@ -148,7 +149,7 @@ def _refracted(a: Point, cost_a: float, b: Point, cost_b: float, p: Point, q: Po
     return between(p, q, (low + high) / 2)
 
 
-@kernel
+@step
 def _pin(gates: Floats, costs: Floats, points: Floats, is_bend: Flags, pinned: Floats) -> bool:
     """Shrink each gate at which the cost changes to its best point. False if none moves."""
     moved, before = False, 0
@@ -169,7 +170,7 @@ def _pin(gates: Floats, costs: Floats, points: Floats, is_bend: Flags, pinned: F
     return moved
 
 
-@kernel
+@step
 def _cost(points: Floats, costs: Floats) -> float:
     total = 0.0
     for gate in range(len(points) - 1):
@@ -191,7 +192,7 @@ def _cheapest_line(gates: Floats, costs: Floats) -> tuple[Floats, Flags]:
     return best, best_bends
 
 
-@kernel
+@step
 def _alike(ground: Ground, one: int, other: int) -> bool:
     """Whether two triangles have the same level and slope."""
     tilt = distance(slope(ground.corners, one), slope(ground.corners, other))

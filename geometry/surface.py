@@ -91,9 +91,7 @@ class Surface:
         triangle = grid.nearest(self._grid, self.corners, allowed, point, within + TOUCH)
         if triangle == NOWHERE:
             return None
-        point = nearest_in(self.corners, triangle, point)
-        z = height_in(self.corners, triangle, point)
-        return Spot(triangle, int(self.levels[triangle]), *point, z)
+        return Spot(triangle, int(self.levels[triangle]), *_project(self.corners, triangle, point))
 
     def under(self, position: Position) -> Spot | None:
         """The spot on which someone at `position` stands, or None if that is off the mesh.
@@ -155,6 +153,12 @@ def _rows(points: ArrayLike) -> Floats:
     if rows.ndim != 2 or rows.shape[1] not in (2, 3):
         raise ValueError(f"points must have the shape (N, 2) or (N, 3), not {rows.shape}")
     return rows
+
+
+@kernel
+def _project(corners: Floats, triangle: int, point: Point) -> tuple[float, float, float]:
+    x, y = nearest_in(corners, triangle, point)
+    return x, y, height_in(corners, triangle, (x, y))
 
 
 @kernel

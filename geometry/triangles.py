@@ -6,15 +6,15 @@ from townsfolk.geometry.compiled import (
     Point,
     between,
     distance,
-    kernel,
     nearest_on_segment,
+    step,
     turn,
 )
 
 TOUCH = 1e-6  # m; things this close together touch
 
 
-@kernel
+@step
 def corner(corners: Floats, triangle: int, number: int) -> Point:
     """Corner 0, 1 or 2; counting goes on round the triangle up to 5."""
     if number > 2:
@@ -22,25 +22,25 @@ def corner(corners: Floats, triangle: int, number: int) -> Point:
     return corners[triangle, number, 0], corners[triangle, number, 1]
 
 
-@kernel
+@step
 def corners_of(corners: Floats, triangle: int) -> tuple[Point, Point, Point]:
     return corner(corners, triangle, 0), corner(corners, triangle, 1), corner(corners, triangle, 2)
 
 
-@kernel
+@step
 def edge_towards(neighbours: Indices, triangle: int, neighbour: int) -> int:
     if neighbours[triangle, 0] == neighbour:
         return 0
     return 1 if neighbours[triangle, 1] == neighbour else 2
 
 
-@kernel
+@step
 def holds(corners: Floats, triangle: int, point: Point) -> bool:
     a, b, c = corners_of(corners, triangle)
     return (turn(a, b, point) >= 0) & (turn(b, c, point) >= 0) & (turn(c, a, point) > 0)
 
 
-@kernel
+@step
 def nearest_in(corners: Floats, triangle: int, point: Point) -> Point:
     if holds(corners, triangle, point):
         return point
@@ -53,14 +53,14 @@ def nearest_in(corners: Floats, triangle: int, point: Point) -> Point:
     return best
 
 
-@kernel
+@step
 def just_inside(corners: Floats, triangle: int, point: Point) -> Point:
     """Move a point off the triangle's edges, where left and right would be undecided."""
     a, b, c = corners_of(corners, triangle)
     return between(point, ((a[0] + b[0] + c[0]) / 3, (a[1] + b[1] + c[1]) / 3), 1e-7)
 
 
-@kernel
+@step
 def slope(corners: Floats, triangle: int) -> Point:
     """The rise for each metre east and north."""
     a, b, c = corners_of(corners, triangle)
@@ -75,7 +75,7 @@ def slope(corners: Floats, triangle: int) -> Point:
     )
 
 
-@kernel
+@step
 def height_in(corners: Floats, triangle: int, point: Point) -> float:
     east, north = slope(corners, triangle)
     x, y = corner(corners, triangle, 0)

@@ -1,22 +1,22 @@
 """Cells: parts of one ENV in which there is just one corridor between any two triangles.
 
 Inside a cell the funnel gives exact distances, so a search has to choose only among the open edges
-that are left between cells, the gates. Every entry/exit point is a gate; an ENV has more where it
-is large or surrounds an obstacle. Edges are named by `3 * triangle + edge`.
+that are left between cells, the gates. These are the entry/exit points, and cuts through an ENV
+that is large or surrounds an obstacle.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from townsfolk.geometry.compiled import Floats, Indices, kernel
+from townsfolk.geometry.compiled import Flags, Floats, Indices, distance, kernel, point_at, step
 from townsfolk.geometry.mesh import WALL
 from townsfolk.geometry.surface import Surface
 
 MAX_TRIANGLES = 96  # in a cell; more makes the graph smaller and slower to build
 MAX_NODES = 16  # on the gates of a cell; the graph has an edge for each pair
-NARROW = 2.5  # m; a gate up to this wide has one node, in its middle
-NODE_SPACING = 5.0  # m along a wider gate
+NARROW = 3.5  # m; a gate up to this wide has one node, in its middle
+NODE_SPACING = 6.0  # m along a wider gate
 MAX_NODES_ON_GATE = 7
 
 
@@ -29,7 +29,7 @@ class Cells(NamedTuple):
 
 
 class Gates(NamedTuple):
-    edges: Indices  # (G,) as seen from one side
+    edges: Indices  # (G,) 3 * triangle + edge, on one side
     beyond: Indices  # (G,) the triangle on the other side
     ends: Floats  # (G, 2, 2)
     node_counts: Indices  # (G,)
@@ -38,27 +38,60 @@ class Gates(NamedTuple):
 def split_into_cells(surface: Surface) -> tuple[Cells, Gates]:
     """Merge triangles across their longest edges first, which leaves the narrow ones as gates."""
     neighbours, envs = surface.neighbours, surface.mesh.envs
+    gates = _open_edges(surface)
+    triangles, sides = np.divmod(gates.edges, 3)
+    is_border = envs[triangles] != envs[gates.beyond]
+    order = np.flatnonzero(~is_border).astype(np.int32)
+    merged = _merge(len(neighbours), triangles, gates.beyond, gates.node_counts, order)
+
+    inner = np.full(neighbours.shape, WALL, np.int32)
+    ones, others = triangles[merged], gates.beyond[merged]
+    inner[ones, sides[merged]] = others
+    inner[others, (neighbours[others] == ones[:, None]).argmax(axis=1)] = ones
+    cells = Cells(*_grow_trees(inner))
+
+    kept = np.ones(len(triangles), bool)
+    kept[merged] = False
+    kept[_spare_gates(cells, gates, np.flatnonzero(is_border).astype(np.int32))] = False
+    rows = np.flatnonzero(kept)
+    rows = rows[np.argsort(cells.roots[triangles[rows]], kind="stable")]  # near in memory too
+    return cells, Gates(*(column[rows] for column in gates))
+
+
+def _open_edges(surface: Surface) -> Gates:
+    """Every open edge of the mesh, the widest first."""
+    neighbours = surface.neighbours
     triangles, sides = np.nonzero(neighbours > np.arange(len(neighbours))[:, None])
-    beyond = neighbours[triangles, sides]
     ends = surface.corners[triangles[:, None], (sides[:, None] + [0, 1]) % 3, :2]
     widths = np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1)
     counts = np.minimum(np.ceil(widths / NODE_SPACING) + 1, MAX_NODES_ON_GATE)
     counts = np.where(widths <= NARROW, 1, counts).astype(np.int32)
-    order = np.argsort(-widths, kind="stable")
-    order = order[envs[triangles[order]] == envs[beyond[order]]].astype(np.int32)
-    merged = np.zeros(len(beyond), bool)
-    merged[_merge(len(neighbours), triangles.astype(np.int32), beyond, counts, order)] = True
+    edges, order = (3 * triangles + sides).astype(np.int32), np.argsort(-widths, kind="stable")
+    return Gates(edges[order], neighbours[triangles, sides][order], ends[order], counts[order])
 
-    inner = np.full(neighbours.shape, WALL, np.int32)
-    inner[triangles[merged], sides[merged]] = beyond[merged]
-    back = (neighbours[beyond[merged]] == triangles[merged, None]).argmax(axis=1)
-    inner[beyond[merged], back] = triangles[merged]
-    edges = (3 * triangles + sides).astype(np.int32)
-    gates = Gates(edges[~merged], beyond[~merged], ends[~merged], counts[~merged])
-    return Cells(*_grow_trees(inner)), gates
+
+def _spare_gates(cells: Cells, gates: Gates, borders: Indices) -> Indices:
+    """A curved border has many tiny edges. Beside a wider one they add nothing to the graph."""
+    rows = borders[gates.node_counts[borders] == 1]
+    a, b = cells.roots[gates.edges[rows] // 3], cells.roots[gates.beyond[rows]]
+    pairs = np.minimum(a, b).astype(np.int64) << 32 | np.maximum(a, b)
+    order = np.argsort(pairs, kind="stable")
+    firsts = np.searchsorted(pairs[order], pairs[order]).astype(np.int32)
+    return rows[order][_crowded(gates.ends[rows[order]].mean(axis=1), firsts)]
 
 
 @kernel
+def _crowded(points: Floats, firsts: Indices) -> Flags:
+    """Whether each point is near an earlier one of its group that is not crowded itself."""
+    crowded = np.zeros(len(points), np.bool_)
+    for row in range(len(points)):
+        for other in range(firsts[row], row):
+            if not crowded[other]:
+                crowded[row] |= distance(point_at(points, row), point_at(points, other)) < NARROW
+    return crowded
+
+
+@step
 def _leader(leaders: Indices, triangle: int) -> int:
     while leaders[triangle] != triangle:
         leaders[triangle] = leaders[leaders[triangle]]
@@ -108,7 +141,7 @@ def _grow_trees(inner: Indices) -> tuple[Indices, Indices, Indices]:
     return roots, parents, depths
 
 
-@kernel
+@step
 def corridor_in_cell(cells: Cells, first: int, last: int, corridor: Indices) -> int:
     """Write the triangles from `first` to `last`, which share a cell, and return their number."""
     _, parents, depths = cells
@@ -119,8 +152,8 @@ def corridor_in_cell(cells: Cells, first: int, last: int, corridor: Indices) -> 
         else:
             b = parents[b]
     up, down = depths[first] - depths[a], depths[last] - depths[a]
-    for step in range(up + 1):
-        corridor[step], first = first, parents[first]
-    for step in range(down):
-        corridor[up + down - step], last = last, parents[last]
+    for row in range(up + 1):
+        corridor[row], first = first, parents[first]
+    for row in range(down):
+        corridor[up + down - row], last = last, parents[last]
     return int(up + down + 1)

@@ -12,9 +12,10 @@ from townsfolk.city_db.routing.cells import (
     split_into_cells,
 )
 from townsfolk.geometry.compiled import Floats, Indices, Point, kernel, point_at
-from townsfolk.geometry.funnel import put_gate, taut_length
+from townsfolk.geometry.funnel import lay_gates, put_gate, taut_length
+from townsfolk.geometry.straightening import extend
 from townsfolk.geometry.surface import Surface
-from townsfolk.geometry.triangles import corner, edge_towards, just_inside
+from townsfolk.geometry.triangles import just_inside
 
 END_INSET = 0.15  # m from the end of a wide gate to its outermost node: routes hug corners
 
@@ -78,25 +79,6 @@ def _ports(cells: Cells, gates: Gates, node_gates: Indices, points: Floats) -> P
 
 
 @kernel
-def _lay_gates(layout: Layout, first: int, last: int, corridor: Indices, gates: Floats) -> int:
-    """Write the edges between two triangles of a cell. Return the row left for the end."""
-    corners, neighbours, cells = layout
-    count = corridor_in_cell(cells, first, last, corridor)
-    for step in range(1, count):
-        triangle = corridor[step - 1]
-        edge = edge_towards(neighbours, triangle, corridor[step])
-        put_gate(gates, step, corner(corners, triangle, edge + 1), corner(corners, triangle, edge))
-    return count
-
-
-@kernel
-def _measure(gates: Floats, last_row: int, start: Point, end: Point) -> float:
-    put_gate(gates, 0, start, start)
-    put_gate(gates, last_row, end, end)
-    return taut_length(gates, last_row + 1)
-
-
-@kernel
 def distances_in_cell(
     layout: Layout, first: int, start: Point, triangles: Indices, points: Floats
 ) -> Floats:
@@ -104,11 +86,14 @@ def distances_in_cell(
     corridor, gates = np.empty(MAX_TRIANGLES, np.int32), np.empty((MAX_TRIANGLES + 1, 4))
     lengths, last_row = np.empty(len(triangles)), 0
     start = just_inside(layout.corners, first, start)
+    put_gate(gates, 0, start, start)
     for number, last in enumerate(triangles):
         if number == 0 or last != triangles[number - 1]:
-            last_row = _lay_gates(layout, first, last, corridor, gates)
+            last_row = corridor_in_cell(layout.cells, first, last, corridor)
+            lay_gates(layout.corners, layout.neighbours, corridor[:last_row], gates)
         end = just_inside(layout.corners, last, point_at(points, number))
-        lengths[number] = _measure(gates, last_row, start, end)
+        put_gate(gates, last_row, end, end)
+        lengths[number] = taut_length(gates, last_row + 1)
     return lengths
 
 
@@ -153,14 +138,10 @@ def ways_out(
 
 @kernel
 def corridor_through(cells: Cells, legs: Indices) -> Indices:
-    """Join legs, each a first and a last triangle in one cell, dropping any step taken back."""
+    """Join legs, each a first and a last triangle in one cell, into one corridor."""
     corridor = np.empty(MAX_TRIANGLES * len(legs), np.int32)
     part, count = np.empty(MAX_TRIANGLES, np.int32), 0
     for leg in range(len(legs)):
-        for triangle in part[: corridor_in_cell(cells, legs[leg, 0], legs[leg, 1], part)]:
-            if count > 1 and corridor[count - 2] == triangle:
-                count -= 1
-            elif count == 0 or corridor[count - 1] != triangle:
-                corridor[count] = triangle
-                count += 1
+        length = corridor_in_cell(cells, legs[leg, 0], legs[leg, 1], part)
+        count = extend(corridor, count, part[:length])
     return corridor[:count]

@@ -13,6 +13,7 @@ from townsfolk.city_db.routing.profiles import Profile
 from townsfolk.city_db.routing.search import UNREACHED, Searcher, Terminals, millimetres
 from townsfolk.geometry.compiled import Floats, Indices
 from townsfolk.geometry.smoothing import Ground, corner_margins, smooth
+from townsfolk.geometry.straightening import straighten
 from townsfolk.geometry.surface import Spot
 
 
@@ -57,6 +58,8 @@ class Router:
         if choice is None:
             return None
         corridor = corridor_through(self.graph.layout.cells, choice.legs)
+        corners, neighbours, _ = self.graph.layout
+        corridor = straighten(corners, neighbours, self._costs, corridor, start.point, end.point)
         points, triangles = smooth(self._ground, corridor, start.point, end.point)
         crossed = self.graph.surface.mesh.envs[corridor].tolist()
         return Route(

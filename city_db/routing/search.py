@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from townsfolk.geometry.compiled import Floats, Indices, kernel
+from townsfolk.geometry.compiled import Floats, Indices, kernel, step
 
 UNREACHED = 2**30  # mm, about 1,000 km; also the cost of a closed edge
 LANDMARKS = 16  # more give a better estimate, and cost a full search each when a city is opened
@@ -41,12 +41,12 @@ class Way(NamedTuple):
 class _Scratch(NamedTuple):
     """Kept between searches, which so take time only for the nodes that they touch."""
 
-    nodes: Indices  # (N, 4), with the columns below
+    nodes: Indices  # (N, 5), with the columns below
     touched: Indices  # (N + 1,) their number, then the nodes to reset
     heap: Heap
 
 
-_COST, _ESTIMATE, _EDGE, _TARGET = range(4)
+_COST, _ESTIMATE, _EDGE, _PREVIOUS, _TARGET = range(5)
 
 
 def millimetres(costs: Floats) -> Indices:
@@ -75,7 +75,7 @@ class Searcher:
     def _scratch(self) -> _Scratch:
         if not hasattr(self._local, "scratch"):
             count, edges = len(self.network.landmarks), len(self.network.heads)
-            nodes = np.tile(np.array([UNREACHED, 0, 0, -1], np.int32), (count, 1))
+            nodes = np.tile(np.array([UNREACHED, 0, 0, 0, -1], np.int32), (count, 1))
             heap = np.empty(edges + 2 * count + 2, np.int64)
             self._local.scratch = _Scratch(nodes, np.zeros(count + 1, np.int32), heap)
         scratch: _Scratch = self._local.scratch
@@ -97,7 +97,7 @@ class Searcher:
         return np.column_stack(columns)
 
 
-@kernel
+@step
 def _push(heap: Heap, size: int, entry: int) -> None:
     while size > 0 and heap[(size - 1) >> 1] > entry:
         heap[size] = heap[(size - 1) >> 1]
@@ -105,7 +105,7 @@ def _push(heap: Heap, size: int, entry: int) -> None:
     heap[size] = entry
 
 
-@kernel
+@step
 def _drop_first(heap: Heap, size: int) -> None:
     """`size` is what the heap holds afterwards."""
     entry, slot = heap[size], 0
@@ -131,7 +131,7 @@ def _bounds(landmarks: Indices, targets: Indices, exit_costs: Indices) -> Indice
     return bounds
 
 
-@kernel
+@step
 def _estimate(landmarks: Indices, bounds: Indices, node: int) -> int:
     """A cost that the rest of the way cannot be under, by the triangle inequality."""
     best = 0
@@ -141,14 +141,14 @@ def _estimate(landmarks: Indices, bounds: Indices, node: int) -> int:
     return best
 
 
-@kernel
+@step
 def _reset(nodes: Indices, touched: Indices) -> None:
     for slot in range(1, touched[0] + 1):
         nodes[touched[slot], _COST] = UNREACHED
     touched[0] = 0
 
 
-@kernel
+@step
 def _touch(nodes: Indices, touched: Indices, node: int, estimate: int) -> None:
     nodes[node, _ESTIMATE] = estimate
     touched[0] += 1
@@ -156,16 +156,15 @@ def _touch(nodes: Indices, touched: Indices, node: int, estimate: int) -> None:
 
 
 @kernel
-def _trace_back(starts: Indices, nodes: Indices, node: int) -> tuple[int, Indices]:
+def _trace_back(nodes: Indices, node: int) -> tuple[int, Indices]:
     """The row of the source from which `node` was reached, and the edges from there."""
-    edges, count = np.empty(64, np.int32), 0
-    while nodes[node, _EDGE] >= 0:
-        if count == len(edges):
-            edges = np.concatenate((edges, edges))
-        edges[count] = nodes[node, _EDGE]
-        node = int(np.searchsorted(starts, edges[count], side="right")) - 1
-        count += 1
-    return -1 - nodes[node, _EDGE], edges[:count][::-1].copy()
+    first, count = node, 0
+    while nodes[first, _EDGE] >= 0:
+        first, count = nodes[first, _PREVIOUS], count + 1
+    edges = np.empty(count, np.int32)
+    for row in range(count - 1, -1, -1):
+        edges[row], node = nodes[node, _EDGE], nodes[node, _PREVIOUS]
+    return -1 - nodes[first, _EDGE], edges
 
 
 @kernel
@@ -210,7 +209,7 @@ def _search(  # noqa: C901 (the inner loop of routing, kept in one piece for spe
             if cost < nodes[head, _COST]:
                 if nodes[head, _COST] == UNREACHED:
                     _touch(nodes, touched, head, _estimate(landmarks, bounds, head))
-                nodes[head, _COST], nodes[head, _EDGE] = cost, edge
+                nodes[head, _COST], nodes[head, _EDGE], nodes[head, _PREVIOUS] = cost, edge, node
                 _push(heap, size, (cost + nodes[head, _ESTIMATE]) << 32 | head)
                 size += 1
 
@@ -218,5 +217,5 @@ def _search(  # noqa: C901 (the inner loop of routing, kept in one piece for spe
         nodes[node, _TARGET] = -1
     if best < 0:
         return limit, -1, -1, np.empty(0, np.int32)
-    source, edges = _trace_back(starts, nodes, targets[best])
+    source, edges = _trace_back(nodes, targets[best])
     return limit, source, best, edges
