@@ -24,7 +24,7 @@ from townsfolk.geometry.compiled import Floats, Indices
 
 OSM = Path(__file__).resolve().parents[2] / "shared" / "data" / "osm"
 MAPS = [OSM / "helsinki.osm.pbf", OSM / "monaco_region.osm.pbf"]
-SEARCHES = 100
+SEARCHES = 40
 POINTS = 200_000
 
 Figures = dict[str, float]

@@ -55,7 +55,7 @@ def split_into_cells(surface: Surface) -> tuple[Cells, Gates]:
     kept[_spare_gates(cells, gates, np.flatnonzero(is_border).astype(np.int32))] = False
     rows = np.flatnonzero(kept)
     rows = rows[np.argsort(cells.roots[triangles[rows]], kind="stable")]  # near in memory too
-    return cells, Gates(*(column[rows] for column in gates))
+    return cells, Gates._make(column[rows] for column in gates)
 
 
 def _open_edges(surface: Surface) -> Gates:
@@ -77,7 +77,8 @@ def _spare_gates(cells: Cells, gates: Gates, borders: Indices) -> Indices:
     pairs = np.minimum(a, b).astype(np.int64) << 32 | np.maximum(a, b)
     order = np.argsort(pairs, kind="stable")
     firsts = np.searchsorted(pairs[order], pairs[order]).astype(np.int32)
-    return rows[order][_crowded(gates.ends[rows[order]].mean(axis=1), firsts)]
+    rows = rows[order]
+    return np.compress(_crowded(gates.ends[rows].mean(axis=1), firsts), rows)
 
 
 @kernel
