@@ -25,8 +25,8 @@ export class Visit {
   readonly #buttons = new CameraButtons();
   #chosen: string | undefined; // the person last followed
   #isFollowing = false;
-  /** The person last given an order here. The camera follows once that gives them a new route. */
-  #awaited: { order: Order; name: string } | undefined;
+  /** Orders under way, and whom each is about. The camera follows whoever gets a route by one. */
+  readonly #awaited = new Map<Order, string>();
   #knownRoutes = new Map<string, RouteEntry>();
 
   constructor(
@@ -79,18 +79,16 @@ export class Visit {
   }
 
   #hearOrder(order: Order): void {
-    if (order.status === "accepted" && order.key?.[0] === "person") {
-      this.#awaited ??= { order, name: order.key[1] };
-    } else if (order.status === "sent" || order === this.#awaited?.order) {
-      this.#awaited = undefined;
-    }
+    if (order.key?.[0] !== "person") return;
+    if (order.status === "accepted") this.#awaited.set(order, order.key[1]);
+    else this.#awaited.delete(order);
   }
 
   #hearRoutes(): void {
     const { entries } = this.streams.routes;
-    const name = this.#awaited?.name;
-    if (name && entries.has(name) && entries.get(name) !== this.#knownRoutes.get(name)) {
-      this.#awaited = undefined;
+    for (const [order, name] of this.#awaited) {
+      if (!entries.has(name) || entries.get(name) === this.#knownRoutes.get(name)) continue;
+      this.#awaited.delete(order);
       if (name !== this.#followed) this.#follow(name);
     }
     this.#knownRoutes = new Map(entries);

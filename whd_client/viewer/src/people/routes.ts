@@ -1,5 +1,6 @@
 import {
   BufferGeometry,
+  CustomBlending,
   Float32BufferAttribute,
   GreaterDepth,
   Group,
@@ -17,13 +18,14 @@ import { segments } from "../town/view";
 
 const COLOUR = "#1f6feb";
 const LIFT = 0.1; // m above the ground, clear of kerbs
-const NARROWEST = 0.12; // m, half of the width
+const NARROWEST = 0.09; // m, half of the width
 const APPARENT_WIDTH = 0.0026; // half of the width, for each metre from the camera
 const GOAL_RADIUS = 3.5; // half-widths
 const GOAL_CORNERS = 20;
 
 const SEEN = ribbon({});
-const HIDDEN = ribbon({ depthFunc: GreaterDepth, transparent: true, opacity: 0.3 });
+// As a `transparent` material it would be drawn last, and so show through people too.
+const HIDDEN = ribbon({ depthFunc: GreaterDepth, blending: CustomBlending, opacity: 0.3 });
 
 /** The paths being walked, as ribbons that stay visible from afar and show faintly through walls. */
 export class Routes extends Group {
