@@ -166,7 +166,8 @@ class _Connector:
 
     def _entry(self, place: Place, count: int, approach: _Approach) -> Entry:
         x, y = approach.foot.x, approach.foot.y
-        if approach.gap > DOORSTEP:
+        in_the_road = "street" in place.kinds or self.traffic.near(approach.door, 0)
+        if approach.gap > DOORSTEP and not in_the_road:
             x, y = _path_line(approach).coords[-1]
             self._lay(f"{place.id.partition('/')[2]}-door{count}", approach)
         return Entry(level=approach.level, x=x, y=y, z=0.0, inferred=approach.inferred)

@@ -52,15 +52,11 @@ def _merge_stretches(coats: list[Coat]) -> list[Coat]:
     alike = defaultdict(list)
     for coat in coats:
         alike[coat.rank, coat.env.id].append(coat)
-    return [
-        Coat(
-            first.rank,
-            replace(first.env, shape=shapely.union_all([first.shape, *(c.shape for c in more)])),
-        )
-        if more
-        else first
-        for first, *more in alike.values()
-    ]
+    merged = []
+    for same in alike.values():
+        shape = shapely.union_all([coat.shape for coat in same]) if same[1:] else same[0].shape
+        merged.append(Coat(same[0].rank, replace(same[0].env, shape=shape)))
+    return merged
 
 
 def _leaf_id(kind: str, line: Line) -> str:

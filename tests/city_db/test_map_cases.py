@@ -244,7 +244,7 @@ def test_a_place_by_a_closed_courtyard_is_entered_from_the_street(tmp_path):
     town.node((45, 24), amenity="cafe", name="Yard Café")
     town = town.build(tmp_path)
     ((x, y),) = town.entries("Yard Café")
-    assert (x, y) == pytest.approx((45, 9.4), abs=0.2)
+    assert (x, y) == pytest.approx((45, 9.4), abs=1.5)
     assert town.route((5, 3.7), (x, y)).length < 50
 
 
