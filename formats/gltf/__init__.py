@@ -1,0 +1,1 @@
+"""Reads glTF 2.0: `document` as it is stored, `scene` as triangles."""
