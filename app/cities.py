@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,7 +12,9 @@ from rich.markup import escape
 from rich.progress import Progress, TimeElapsedColumn
 
 from townsfolk import city_db, geometry
+from townsfolk.city_db.city import City
 from townsfolk.city_db.model import CityModel
+from townsfolk.city_db.services.atlas import Scene
 from townsfolk.city_db.store import is_database_url, load_city, save_city
 from townsfolk.protocols.errors import TownsfolkError
 from townsfolk.scenes import DEMO_TOWN
@@ -19,8 +22,16 @@ from townsfolk.scenes import DEMO_TOWN
 CACHED_CITIES = 20  # the ones used last are kept
 
 
+def open_scenes(city: str | None, linked: Sequence[str] = ()) -> list[Scene]:
+    """A city, or the demo town, and the scenes that its doors lead to."""
+    return [
+        Scene(city=City(open_city(each)), store=each if each and _is_store(each) else None)
+        for each in (city, *linked)
+    ]
+
+
 def open_city(city: str | None) -> CityModel:
-    if city and (is_database_url(city) or _is_geopackage(Path(city))):
+    if city and _is_store(city):
         return load_city(city)
     source = Path(city) if city else DEMO_TOWN
     if not source.is_file():
@@ -56,8 +67,8 @@ def cache_folder() -> Path:
     return Path(os.environ.get("TOWNSFOLK_CACHE") or platformdirs.user_cache_dir("townsfolk"))
 
 
-def _is_geopackage(path: Path) -> bool:
-    if path.suffix.lower() == ".gpkg":
+def _is_store(city: str) -> bool:
+    if is_database_url(city) or (path := Path(city)).suffix.lower() == ".gpkg":
         return True
     with suppress(OSError), path.open("rb") as file:
         return file.read(16) == b"SQLite format 3\0"

@@ -23,6 +23,12 @@ app = typer.Typer(
 
 _CITY_HELP = "A built .gpkg, a database URL, or a map. Default: the demo town."
 CityArgument = Annotated[str | None, typer.Argument(metavar="[CITY]", help=_CITY_HELP)]
+Linked = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--scene", metavar="CITY", help="One more scene, such as an interior. Repeatable."
+    ),
+]
 Host = Annotated[
     str, typer.Option(help="The address to listen on. Any but loopback demands a token.")
 ]
@@ -40,6 +46,7 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
 @app.command(epilog="Example: townsfolk run helsinki.osm.pbf")
 def run(
     city: CityArgument = None,
+    linked: Linked = None,
     host: Host = "127.0.0.1",
     port: Port = None,
     token: Token = "",
@@ -52,7 +59,9 @@ def run(
 
     # Whoever names no port does not mind which it is.
     ports = (DEFAULT_PORT, 0) if port is None else (port,)
-    run_town(city, Listening(host, ports, token), seed=seed, speed=speed, browser=browser)
+    run_town(
+        city, linked or [], Listening(host, ports, token), seed=seed, speed=speed, browser=browser
+    )
 
 
 @app.command(epilog="Example: townsfolk build helsinki.osm.pbf -o helsinki.gpkg")
@@ -73,6 +82,7 @@ def build(
 def do(
     orders: Annotated[list[str], typer.Argument(metavar="ORDER...", help='Try "help".')],
     city: Annotated[str | None, typer.Option(metavar="CITY", help=_CITY_HELP)] = None,
+    linked: Linked = None,
     server: Annotated[
         str | None, typer.Option(metavar="URL", help="Give the orders to a running broker.")
     ] = None,
@@ -90,7 +100,7 @@ def do(
     names no person waits for those before it. Without --server, the town runs in this process as
     fast as it can.
     """
-    if city and server:
+    if (city or linked) and server:
         raise typer.BadParameter("give --city or --server, not both")
     from townsfolk.commands.do import Doing, do_in_batch, do_on_server
 
@@ -98,7 +108,7 @@ def do(
     if server:
         do_on_server(doing, server, token)
     else:
-        do_in_batch(doing, city, seed)
+        do_in_batch(doing, city, linked or [], seed)
     raise typer.Exit(1 if doing.failed else 0)
 
 
@@ -125,11 +135,13 @@ def server(
 @app.command(
     epilog=f"Example: townsfolk city helsinki.gpkg --server http://127.0.0.1:{DEFAULT_PORT}"
 )
-def city(server: Server, city: CityArgument = None, token: Token = "") -> None:
+def city(
+    server: Server, city: CityArgument = None, linked: Linked = None, token: Token = ""
+) -> None:
     """Join a city to a broker."""
     from townsfolk.commands.join import join_city
 
-    join_city(city, server, token)
+    join_city(city, linked or [], server, token)
 
 
 @app.command(epilog=f"Example: townsfolk whd --server http://127.0.0.1:{DEFAULT_PORT}")

@@ -1,12 +1,13 @@
 """Everything that can be asked of one city. No input or output happens here."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 from townsfolk.city_db.centre import find_centre
 from townsfolk.city_db.model import CityModel, Env
 from townsfolk.city_db.places import Finder, Match
 from townsfolk.city_db.routing.graph import Graph
-from townsfolk.city_db.routing.profiles import WALKING
+from townsfolk.city_db.routing.profiles import CRITERIA, WALKING
 from townsfolk.city_db.routing.router import Route, Router
 from townsfolk.city_db.whereabouts import Whereabouts
 from townsfolk.geometry.position import Position
@@ -34,17 +35,23 @@ class City:
         """A good spot to stand in the middle of the town, on the largest piece of the mesh."""
         return self._centre.position(self.model.scene)
 
-    def find(self, query: str, origin: Position | None = None) -> Match:
-        """Where to walk for a name, a kind of place or "LAT,LON", from `origin` or the centre."""
-        return self._finder.find(query, self._spot(origin, "start") if origin else self._centre)
+    def fit(self, query: str) -> int:
+        """How well the places fit a text: 3 by name or id, 2 by kind, 1 by a typo, or else 0."""
+        return self._finder.fit(query)
 
-    def route(self, start: Position, end: Position) -> Route:
+    def find(self, query: str, origin: Position | None = None, *, how: Sequence[str] = ()) -> Match:
+        """Where to walk for a name, a kind of place or "LAT,LON", from `origin` or the centre."""
+        start = self._spot(origin, "start") if origin else self._centre
+        finder = Finder(self.model, self._router(how)) if how else self._finder
+        return finder.find(query, start)
+
+    def route(self, start: Position, end: Position, *, how: Sequence[str] = ()) -> Route:
         """The best way on foot. It is whole, or there is an error."""
         first, last = self._spot(start, "start"), self._spot(end, "end")
         if self.surface.pieces[first.triangle] != self.surface.pieces[last.triangle]:
             first = self._across_border(first, last)
             last = self._across_border(last, first)
-        route = self.router.route(first, last)
+        route = self._router(how).route(first, last)
         if route is None:
             raise TownsfolkError(
                 f"No walkable way joins the start, {self.address(start)}, to the end, "
@@ -67,6 +74,13 @@ class City:
                 f"{self.model.scene} has nowhere to walk. Build it from a map that has streets."
             )
         return find_centre(self.model, self.surface)
+
+    def _router(self, how: Sequence[str]) -> Router:
+        if not how:
+            return self.router
+        if len(how) > 1 or how[0] not in CRITERIA:
+            raise TownsfolkError(f"A way can be {' or '.join(CRITERIA)}.")
+        return Router(self.router.graph, self.model.envs, CRITERIA[how[0]])
 
     def _here(self, position: Position) -> Position:
         if position.scene != self.model.scene:

@@ -41,7 +41,9 @@ class Gazetteer:
         self._kinds: dict[str, list[Place]] = defaultdict(list)
         self._spellings: dict[str, str] = {}  # folded, and as the map has it
         words = cache(lambda kinds: {_key(w): w for kind in kinds for w in words_for(kind)})
+        self._ids: dict[str, Place] = {}
         for place in places:
+            self._ids[place.id] = place
             for key in self._learn_names(place):
                 self._names[key].append(place)
             for key, word in words(place.kinds).items():
@@ -51,6 +53,8 @@ class Gazetteer:
 
     def look_up(self, query: str) -> Meaning:
         """Raise TownsfolkError, with close matches, unless the meaning is beyond fair doubt."""
+        if query in self._ids:
+            return Meaning([self._ids[query]])
         text = fold(query)
         bare = _without_lead(text)
         wants_kind = text.removesuffix(bare) not in ("", "the ")

@@ -44,6 +44,13 @@ class Finder:
         self._gazetteer = Gazetteer(model.places)
         self._entry_spots: dict[int, list[Spot]] = {}
 
+    def fit(self, query: str) -> int:
+        try:
+            meaning = self._gazetteer.look_up(query.strip())
+        except TownsfolkError:
+            return 0
+        return 1 if meaning.is_typo else 2 if meaning.is_kind else 3
+
     def find(self, query: str, start: Spot) -> Match:
         query = query.strip()
         if not query:
@@ -146,7 +153,9 @@ def _label(place: Place) -> str:
 
 
 def _matched(query: str, meaning: Meaning, place: Place) -> str:
-    if query == place.name or (meaning.is_kind and not place.name and not meaning.is_typo):
+    if query in (place.name, place.id) or (
+        meaning.is_kind and not place.name and not meaning.is_typo
+    ):
         return ""
     return f'Took "{query}" to mean {_label(place)}.'
 

@@ -10,6 +10,7 @@ import msgspec
 
 from townsfolk.protocols.connection import Connection
 from townsfolk.protocols.errors import TownsfolkError
+from townsfolk.protocols.serving import Job
 
 CHUNK_BYTES = 2**20
 MAX_ASSET_BYTES = 2**30
@@ -39,12 +40,15 @@ class Asset:
         return Chunk(data, len(self.data), self.media_type, self.tag)
 
 
-async def chunks(connection: Connection, *path: str) -> AsyncIterator[Chunk]:
+async def chunks(
+    connection: Connection, *path: str, within: Job | None = None
+) -> AsyncIterator[Chunk]:
     """The chunks of an asset in order: at least one."""
     name, offset, first = "/".join(path), 0, None
     while first is None or offset < first.size:
+        values = await connection.call("asset", *path, "from", offset, within=within)
         try:
-            chunk = msgspec.convert(await connection.call("asset", *path, "from", offset), Chunk)
+            chunk = msgspec.convert(values, Chunk)
         except msgspec.ValidationError as error:
             raise TownsfolkError(f"The owner of {name} sent no proper chunk: {error}.") from None
         first = first or chunk
@@ -56,5 +60,5 @@ async def chunks(connection: Connection, *path: str) -> AsyncIterator[Chunk]:
         yield chunk
 
 
-async def fetch(connection: Connection, *path: str) -> bytes:
-    return b"".join([chunk.data async for chunk in chunks(connection, *path)])
+async def fetch(connection: Connection, *path: str, within: Job | None = None) -> bytes:
+    return b"".join([chunk.data async for chunk in chunks(connection, *path, within=within)])

@@ -14,7 +14,7 @@ from townsfolk.protocols import messages as m
 from townsfolk.protocols.encoding import decode_from_broker, encode
 from townsfolk.protocols.errors import TownsfolkError
 from townsfolk.protocols.link import Link
-from townsfolk.protocols.serving import Handler, Jobs
+from townsfolk.protocols.serving import Handler, Job, Jobs
 
 _log = logging.getLogger(__name__)
 
@@ -45,13 +45,13 @@ class Connection:
         )
         self._on_tick = on_tick
         self._link: Link | None = None
-        self._jobs = Jobs(handlers or {}, self._send)
+        self._jobs = Jobs({} if handlers is None else handlers, self._send)
         self._ids = itertools.count(1)
         self._asked: dict[int, tuple[Deferred[m.Ended], Progress | None]] = {}
         self._awaiting_welcome: list[Deferred[None]] = []
         self._listeners: dict[type, list[Callable[[Any], object]]] = defaultdict(list)
         self._claims = dict.fromkeys(claims, 0)
-        self._readers: dict[str, Callable[[m.Frame], None]] = {}
+        self._readers: dict[str, list[Callable[[m.Frame], None]]] = {}
 
     def ready(self) -> Deferred[None]:
         """Fires once the broker has welcomed this client, or fails if it was refused."""
@@ -80,9 +80,12 @@ class Connection:
         """Emit a stimulus inside a run in which this client was sent a request."""
         self._send(m.Order(body=body, run=run))
 
-    async def call(self, *words: Any) -> list[Any]:
-        """Use a service, and return the values of its answer."""
-        return _done(await self._ask(m.Call(id=next(self._ids), words=list(words)))).values
+    async def call(self, *words: Any, within: Job | None = None) -> list[Any]:
+        """Use a service, and return the values of its answer. `within` is the job that needs it."""
+        call = m.Call(
+            id=next(self._ids), words=list(words), run=within.request.run if within else 0
+        )
+        return _done(await self._ask(call)).values
 
     async def claim(self, key: m.Key, *, epoch: int = 0) -> None:
         _done(await self._ask(m.Claim(id=next(self._ids), key=key, epoch=epoch)))
@@ -100,8 +103,29 @@ class Connection:
         self._send(m.Publish(topic=topic, put=dict(put), remove=list(remove)))
 
     def subscribe(self, topic: str, reader: Callable[[m.Frame], None]) -> None:
-        self._readers[topic] = reader
+        """Follow a topic. A reader may be given a snapshot at any time."""
+        self._readers.setdefault(topic, []).append(reader)
         self._send(m.Subscribe(topic=topic))
+
+    def unsubscribe(self, topic: str, reader: Callable[[m.Frame], None]) -> None:
+        self._readers[topic].remove(reader)
+        if not self._readers[topic]:
+            del self._readers[topic]
+            self._send(m.Unsubscribe(topic=topic))
+
+    async def snapshot(self, topic: str) -> dict[str, Any]:
+        """A topic as it is now, without following it."""
+        entries: Deferred[dict[str, Any]] = Deferred()
+
+        def read(frame: m.Frame) -> None:
+            if frame.snapshot:
+                entries.callback(frame.put)
+
+        self.subscribe(topic, read)
+        try:
+            return await entries
+        finally:
+            self.unsubscribe(topic, read)
 
     # What a transport calls
 
@@ -128,8 +152,7 @@ class Connection:
             case m.Tick():
                 self._tick(message)
             case m.Frame():
-                self._send(m.Seen(topic=message.topic))
-                self._readers[message.topic](message)
+                self._read(message)
             case m.Request():
                 self._jobs.serve(message)
             case m.Withdrawn():
@@ -145,6 +168,11 @@ class Connection:
                 self._welcomed(message)
             case m.Error():
                 self._rebuked(message)
+
+    def _read(self, frame: m.Frame) -> None:
+        self._send(m.Seen(topic=frame.topic))
+        for reader in list(self._readers.get(frame.topic, ())):
+            reader(frame)
 
     def _tick(self, tick: m.Tick) -> None:
         try:

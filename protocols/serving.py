@@ -51,6 +51,13 @@ def at_once(work: Callable[..., _T], /, *args: Any) -> Deferred[_T]:
     return execute(work, *args)
 
 
+def shielded(work: Deferred[_T]) -> Deferred[_T]:
+    """The result of some work, which goes on even if this is cancelled."""
+    result: Deferred[_T] = Deferred(lambda _: None)
+    work.addBoth(lambda outcome: None if result.called else result.callback(outcome))
+    return result
+
+
 class Jobs:
     def __init__(self, handlers: Mapping[str, Handler], send: Callable[[Message], None]) -> None:
         self._handlers = handlers

@@ -1,9 +1,15 @@
 """The topics that townsfolk's own clients publish, and what an entry of each holds."""
 
-from typing import Final
+from contextlib import suppress
+from typing import Any, Final, TypeVar
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, ValidationError, convert, field
+
+from townsfolk.geometry.position import Position
+from townsfolk.protocols.messages import Frame
+
+_Entry = TypeVar("_Entry")
 
 SCENES: Final = "scenes"  # scene name -> Scene
 PEOPLE: Final = "people"  # person's name -> Person
@@ -25,11 +31,22 @@ MOTION_ROW: Final = np.dtype(
 )
 
 
+class Door(Struct, frozen=True, kw_only=True):
+    """A place that leads to a place of another scene, and back."""
+
+    place: str  # its id
+    to_scene: str
+    to_place: str
+
+
 class Scene(Struct, frozen=True, kw_only=True):
     origin: tuple[float, float] | None  # longitude and latitude of x = 0, y = 0
     centre: tuple[float, float, float]  # where to look first
+    level: int = 0  # of the centre
     credit: str
     revision: int  # its assets change when this does
+    news: str = ""  # the last change, in words
+    doors: list[Door] = field(default_factory=list)
 
 
 class Person(Struct, frozen=True, kw_only=True):
@@ -54,3 +71,30 @@ class Way(Struct, frozen=True, kw_only=True):
     points: list[tuple[float, float, float]]
     levels: list[int]  # of the stretch that starts at each point
     goal: str = ""  # in words
+    how: list[str] = field(default_factory=list)  # the criteria by which it was chosen
+    then: "list[Way]" = field(default_factory=list)  # the legs that follow, each beyond a door
+
+
+def positions(people: dict[str, Any], motion: dict[str, Any]) -> dict[str, Position]:
+    """Where everybody is, from snapshots of the two topics."""
+    rows = {
+        (whd, id_): (level, x, y, z)
+        for whd, entry in motion.items()
+        for id_, level, x, y, z, *_ in np.frombuffer(entry["rows"], MOTION_ROW).tolist()
+    }
+    return {
+        name: Position(person["scene"], *row)
+        for name, person in people.items()
+        if (row := rows.get((person["whd"], person["id"])))
+    }
+
+
+def follow(entries: dict[str, _Entry], frame: Frame, entry_type: type[_Entry]) -> None:
+    """Keep a copy of a topic up to date. A faulty entry is its publisher's affair, and left out."""
+    if frame.snapshot:
+        entries.clear()
+    for key in frame.remove:
+        entries.pop(key, None)
+    for key, value in frame.put.items():
+        with suppress(ValidationError):
+            entries[key] = convert(value, entry_type)

@@ -30,6 +30,7 @@ from townsfolk.server.vocabulary import Vocabulary
 # Time limits are counted in sweeps, not read off the wall, so that nothing times out because the
 # broker itself stood still, as on a laptop that slept.
 SWEEP = 0.25  # s
+_FOR_GOOD = 2**63  # an epoch higher than any that a message can carry
 
 _log = logging.getLogger(__name__)
 
@@ -136,7 +137,7 @@ class Broker:
 
     def _welcome(self, client: Client, hello: m.Hello) -> None:
         # Losses come first, so that a client never publishes what is no longer its own.
-        for key, epoch in hello.claims:
+        for key, epoch in [(m.Key("client", client.name), _FOR_GOOD), *hello.claims]:
             try:
                 self._owners.claim(client, key, epoch)
             except TownsfolkError:

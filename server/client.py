@@ -29,7 +29,7 @@ class Client:
 
     @property
     def orders(self) -> list[str]:
-        return [str(stimulus.pattern) for stimulus in self.protocol.stimuli]
+        return [stimulus.usage for stimulus in self.protocol.stimuli]
 
     @property
     def services(self) -> list[str]:

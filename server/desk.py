@@ -42,7 +42,7 @@ class Desk:
     def _list_orders(self, _: Job) -> Listing:
         # The clients' orders are what people come for, so the broker's own go last.
         clients = sorted(self._clients, key=lambda client: client.kind == SERVER)
-        helps = {str(s.pattern): s.help for client in clients for s in client.protocol.stimuli}
+        helps = {s.usage: s.help for client in clients for s in client.protocol.stimuli}
         helps["at 30s: ORDER"] = "Give an order after so much simulated time."
         orders = [{"usage": usage, "help": text} for usage, text in helps.items()]
         return _table(helps), {"orders": orders}

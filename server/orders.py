@@ -37,6 +37,7 @@ class _Order:
     involved: set[Client] = field(default_factory=set)  # those who may emit stimuli in its run
     passed_over: m.Key | None = None
     answer: list[Any] | None = None  # of a call
+    nested: bool = False  # a call that a provider makes to serve a request
     idle: float = 0.0  # s that it has waited for a field with no request open
 
 
@@ -72,6 +73,8 @@ class Orders:
     def call(self, asker: Client, message: m.Call) -> None:
         if order := self._open(asker, message.id):
             order.answer = []
+            outer = self._runs.get(message.run)
+            order.nested = outer is not None and asker in outer.involved
             self._number(order)
             with self._failing(order):
                 self._request(order, None, words_of(message.words))
@@ -83,7 +86,10 @@ class Orders:
     def started(self, provider: Client, message: m.Started) -> None:
         if errand := self._requests.start(provider, message.request):
             self._trace(self._runs[errand.run], provider.name, SERVER, ["started"])
-            overran = partial(self._overran, errand.run, errand.number, message.limit)
+            errand.limits += 1
+            overran = partial(
+                self._overran, errand.run, errand.number, errand.limits, message.limit
+            )
             self._clock.after(message.limit, overran)
 
     def answered(self, provider: Client, message: m.Answer) -> None:
@@ -147,7 +153,7 @@ class Orders:
         with self._failing(order):
             stimulus, bindings, key, order.passed_over = self._vocabulary.interpret(body)
             order.priority, order.timeout = stimulus.priority, stimulus.timeout
-            usage, time = str(stimulus.pattern), self._clock.time
+            usage, time = stimulus.usage, self._clock.time
             self._tell(order, m.Accepted(id=order.id, usage=usage, key=key, time=time))
             self._trace(order, order.asker.name, SERVER, body if isinstance(body, list) else [body])
             order.run.trigger(stimulus, bindings)
@@ -184,14 +190,16 @@ class Orders:
             words=words,
             priority=order.priority,
             timeout=order.timeout,
+            nested=order.nested,
         )
         self._trace(order, SERVER, errand.to.provider.name, [word.value for word in words])
         self._requests.submit(errand)
         order.errands[errand.number] = errand
         order.involved.add(errand.to.provider)
 
-    def _overran(self, run: int, number: int, limit: float) -> None:
-        if run in self._runs and (errand := self._runs[run].errands.get(number)):
+    def _overran(self, run: int, number: int, which: int, limit: float) -> None:
+        errand = self._runs[run].errands.get(number) if run in self._runs else None
+        if errand and errand.limits == which:
             self._fail(errand, f"did not finish within {limit:.0f} s of simulated time")
 
     def _fail(self, errand: Errand, what: str) -> None:

@@ -23,7 +23,9 @@ class Errand:
     words: list[Word]
     priority: int
     timeout: float  # s of wall-clock time
+    nested: bool = False  # a request that is being served waits for it, so it cannot queue
     number: int = 0
+    limits: int = 0  # how many it was given as an action; only the last counts
     waited: float = 0.0  # s since it was queued, and again since it was sent
 
     @property
@@ -69,14 +71,15 @@ class Requests:
     def submit(self, errand: Errand) -> None:
         errand.number = next(self._numbers)
         provider = self._providers[errand.to.provider]
+        if errand.nested:
+            self._send(provider, errand)
+            return
         provider.queued[errand.number] = errand
         heapq.heappush(provider.turns, (-errand.priority, errand.number))
         self._refill(provider)
 
     def start(self, client: Client, number: int) -> Errand | None:
         """Take a request to be an action. None if this client was sent no such request."""
-        if number not in self._providers[client].sent:
-            return None
         if errand := self.finish(client, number):
             self._providers[client].started[number] = errand
         return errand
@@ -116,10 +119,13 @@ class Requests:
             )
         return late
 
-    @staticmethod
-    def _refill(provider: _Provider) -> None:
+    def _refill(self, provider: _Provider) -> None:
         while provider.turns and len(provider.sent) < WINDOW:
             if errand := provider.queued.pop(heapq.heappop(provider.turns)[1], None):
-                errand.waited = 0.0
-                provider.sent[errand.number] = errand
-                errand.to.provider.send(errand.message())
+                self._send(provider, errand)
+
+    @staticmethod
+    def _send(provider: _Provider, errand: Errand) -> None:
+        errand.waited = 0.0
+        provider.sent[errand.number] = errand
+        errand.to.provider.send(errand.message())

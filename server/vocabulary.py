@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from rapidfuzz import fuzz, process
 
 from townsfolk.protocols.errors import TownsfolkError
-from townsfolk.protocols.language.matching import Bindings, matches, rank, shape
+from townsfolk.protocols.language.matching import Bindings, rank, readings, shape
 from townsfolk.protocols.language.syntax import KeyClause, Stimulus
 from townsfolk.protocols.language.tokens import ProtocolError
 from townsfolk.protocols.language.words import Word, fold, sentence, show, words_of
@@ -58,7 +58,7 @@ class Vocabulary:
         for stimulus in self.stimuli:
             if isinstance(body, int) and not stimulus.pattern.integer:
                 continue
-            for bindings in matches(stimulus.pattern, words):
+            for bindings in readings(stimulus, words):
                 if stimulus.key is None:
                     return Meaning(stimulus, bindings, None, passed_over)
                 key = key_of(stimulus.key, bindings)

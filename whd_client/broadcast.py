@@ -1,7 +1,10 @@
 """Keeps the topics `people`, `motion` and `routes` in step with a WHD's people."""
 
+from itertools import takewhile
+
 from townsfolk.protocols import streams
 from townsfolk.protocols.connection import Connection
+from townsfolk.protocols.messages import Welcome
 from townsfolk.whd_client.people import Character, People
 
 
@@ -9,16 +12,15 @@ class Broadcast:
     def __init__(self, connection: Connection, people: People) -> None:
         self._connection = connection
         self._people = people
+        self.time = 0.0  # s on the shared clock
         self._name = ""  # under which its motion is published
 
-    def moved(self, time: float) -> None:
-        motion = streams.Motion(time=time, rows=self._people.motion_rows())
+    def moved(self) -> None:
+        motion = streams.Motion(time=self.time, rows=self._people.motion_rows())
         self._connection.publish(streams.MOTION, {self._name: motion})
 
-    def changed(self, person: Character, time: float | None = None) -> None:
-        """Tell what a person is doing now. With `time`, their row of the motion has changed too."""
-        if time is not None:
-            self.moved(time)
+    def changed(self, person: Character) -> None:
+        """Tell what a person is doing now, and their way as far as the next door."""
         entry = streams.Person(
             whd=self._name,
             id=self._people.id_of(person),
@@ -30,7 +32,10 @@ class Broadcast:
         if not person.ahead:
             self._connection.publish(streams.ROUTES, {}, remove=[person.name])
             return
-        points = [self._people.position(person), *person.ahead]
+        points = [
+            self._people.position(person),
+            *takewhile(lambda p: p.scene == person.scene, person.ahead),
+        ]
         way = streams.Way(
             scene=person.scene,
             points=[(point.x, point.y, point.z) for point in points],
@@ -39,14 +44,14 @@ class Broadcast:
         )
         self._connection.publish(streams.ROUTES, {person.name: way})
 
-    def removed(self, person: Character, time: float) -> None:
+    def removed(self, person: Character) -> None:
         for topic in (streams.PEOPLE, streams.ROUTES):
             self._connection.publish(topic, {}, remove=[person.name])
-        self.moved(time)
+        self.moved()
 
-    def everything(self, time: float) -> None:
+    def everything(self, welcome: Welcome) -> None:
         """Tell it all to a broker that has just given this WHD a name."""
-        self._name = self._connection.name
-        self.moved(time)
+        self._name, self.time = welcome.client, welcome.time
+        self.moved()
         for person in self._people:
             self.changed(person)

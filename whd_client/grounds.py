@@ -10,7 +10,7 @@ from townsfolk.protocols.assets import fetch
 from townsfolk.protocols.connection import Connection
 from townsfolk.protocols.errors import TownsfolkError
 from townsfolk.protocols.messages import Frame
-from townsfolk.protocols.serving import Worker
+from townsfolk.protocols.serving import Job, Worker
 
 
 class Grounds:
@@ -21,11 +21,11 @@ class Grounds:
         self._fetching = DeferredLock()
         connection.subscribe(streams.SCENES, self._scenes_changed)
 
-    async def surface(self, scene: str) -> Surface:
+    async def surface(self, scene: str, job: Job) -> Surface:
         async with self._fetching:
             surfaces = self._surfaces  # replaced if a scene changes meanwhile
             if scene not in surfaces:
-                data = await fetch(self._connection, "town", scene, "mesh")
+                data = await fetch(self._connection, "town", scene, "mesh", within=job)
                 surfaces[scene] = await self._worker(_open, scene, data)
             return surfaces[scene]
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import takewhile
 
 import numpy as np
 
@@ -34,8 +35,8 @@ def join(
 
 def _ways_on(here: Position, way: Sequence[Position]) -> Iterator[list[Position]]:
     """The ends of the way that someone might walk onto, the shortest first."""
-    if len(way) > 1:
-        points = np.array([point[2:] for point in way])
+    points = np.array([p[2:] for p in takewhile(lambda p: p.scene == here.scene, way)])
+    if len(points) > 1:
         stretches = np.diff(points, axis=0)
         squares = np.maximum(np.square(stretches).sum(axis=1), 1e-12)
         shares = np.clip(((here[2:] - points[:-1]) * stretches).sum(axis=1) / squares, 0, 1)

@@ -25,6 +25,7 @@ STATE = np.dtype(
         ("walking", "?"),
         ("target", "f8", 3),  # the next point of the way
         ("to_go", "f8"),  # m to the way's end
+        ("walked", "f8"),  # m in all
     ]
 )
 
@@ -52,6 +53,7 @@ def step(state: NDArray[np.void], dt: float, pass_target: Callable[[int, float],
     state["speed"] = speed
     state["phase"] = (state["phase"] + metres / cycle_length(speed, state["leg_length"])) % 1
     state["to_go"] -= metres
+    state["walked"] += metres
 
     short = metres < distance
     state["at"] += gap * (short * metres / np.maximum(distance, 1e-12))[:, None]

@@ -61,7 +61,7 @@ class People:
         self._characters: list[Character] = []
         self._by_name: dict[str, Character] = {}
         self._ids = itertools.count(1)
-        self._arrived: list[Character] = []
+        self._changed: list[Character] = []
 
     def __iter__(self) -> Iterator[Character]:
         return iter(self._characters)
@@ -105,10 +105,18 @@ class People:
         row = self._rows[person.row]
         return float(row["to_go"] / row["free_speed"])
 
+    def metres_walked(self, person: Character) -> float:
+        return float(self._rows["walked"][person.row])
+
     def walk(self, person: Character, way: Sequence[Position], goal: str) -> None:
-        """Follow a way that starts where the person is, at the speed that they have."""
+        """Follow a way that starts where the person is, at the speed that they have.
+
+        Where the scene changes from one point to the next, they step through a door.
+        """
         person.trail.append(self.position(person))
-        person.ahead, person.goal = deque(way[1:] or way), goal
+        person.ahead, person.goal = deque(way), goal
+        if len(way) > 1 and way[1].scene == person.scene:
+            person.ahead.popleft()
         row = self._rows[person.row]
         row["walking"], row["level"], row["target"] = True, way[0].level, person.ahead[0][2:]
         row["to_go"] = length_of(way)
@@ -119,10 +127,10 @@ class People:
         row["walking"], row["speed"], row["to_go"] = False, 0.0, 0.0
 
     def step(self, dt: float) -> list[Character]:
-        """Move everybody on by `dt` seconds, and return those who have arrived."""
-        self._arrived = []
+        """Move everybody on by `dt` seconds, and return those who have arrived or passed a door."""
+        self._changed = []
         movement.step(self._state, dt, self._pass_target)
-        return self._arrived
+        return self._changed
 
     def motion_rows(self) -> bytes:
         state = self._state
@@ -176,24 +184,34 @@ class People:
 
     def _pass_target(self, index: int, metres: float) -> None:
         person, row = self._characters[index], self._rows[index]
-        at = row["at"].tolist()
-        while person.ahead and (distance := math.dist(at, person.ahead[0][2:])) <= metres:
+        at, scene = row["at"].tolist(), person.scene
+        while person.ahead:
+            if person.ahead[0].scene != person.scene:
+                person.scene, at = person.ahead[0].scene, person.ahead[0][2:]
+                person.trail.clear()
+            if (distance := math.dist(at, person.ahead[0][2:])) > metres:
+                break
             person.trail.append(reached := person.ahead.popleft())
             at, row["level"], metres = reached[2:], reached.level, metres - distance
         row["at"] = at
         if person.ahead:
             row["target"] = person.ahead[0][2:]
-            row["at"] += (row["target"] - row["at"]) * metres / distance
+            gap = row["target"] - row["at"]
+            row["at"] += gap * metres / distance
+            if person.scene != scene:  # north need not be the same on both sides of a door
+                row["heading"] = math.atan2(gap[1], gap[0])
         else:
+            row["walked"] -= metres
             self.stop(person)
-            self._arrived.append(person)
+        if not person.ahead or person.scene != scene:
+            self._changed.append(person)
 
 
 _SAVED_COLUMNS = [name for name in movement.STATE.names or () if name != "id"]
 
 
 def length_of(way: Sequence[Position]) -> float:
-    return sum(math.dist(a[2:], b[2:]) for a, b in itertools.pairwise(way))
+    return sum(math.dist(a[2:], b[2:]) for a, b in itertools.pairwise(way) if a.scene == b.scene)
 
 
 def _read(data: bytes) -> tuple[_Saved, np.ndarray[Any, np.dtype[np.void]]]:

@@ -11,6 +11,7 @@ from twisted.internet.defer import Deferred
 from twisted.internet.task import Clock, deferLater
 
 from townsfolk.loops import first_of, run_in_batch, run_on_reactor
+from townsfolk.protocols import files
 from townsfolk.protocols.connection import Connection
 from townsfolk.protocols.errors import TownsfolkError
 from townsfolk.protocols.messages import Accepted, Ended, Exchange, Note, Tick
@@ -29,7 +30,13 @@ class Doing:
         if trace and (trace.is_dir() or not os.access(trace.parent, os.W_OK)):
             raise TownsfolkError(f"Cannot write {trace}. Name a file in a folder that is writable.")
         self.failed = False
-        self.connection = Connection(kind="CONSOLE", on_tick=self._tick)
+        self._files = files.NamedFiles()
+        self.connection = Connection(
+            kind="CONSOLE",
+            protocol=files.PROTOCOL,
+            handlers=self._files.handlers,
+            on_tick=self._tick,
+        )
         # Bytes that were no text in the terminal's encoding cannot be sent as they are.
         self._orders = [order.encode(errors="replace").decode() for order in orders]
         self._trace = trace
@@ -40,7 +47,8 @@ class Doing:
         self._printed = 0
 
     async def run(self) -> None:
-        await give_orders(self.connection, self._orders, self, verbose=self._verbose)
+        with self._files.named_in(self._orders):
+            await give_orders(self.connection, self._orders, self, verbose=self._verbose)
         if self._trace and self._tracer:
             try:
                 self._trace.write_bytes(self._tracer.geojson())
@@ -79,9 +87,8 @@ class Doing:
             print(ended.text if done else f"{order}: {ended.status}. {ended.text}")
 
 
-def do_in_batch(doing: Doing, city: str | None, seed: int) -> None:
-    from townsfolk.cities import open_city
-    from townsfolk.city_db.city import City
+def do_in_batch(doing: Doing, city: str | None, linked: Sequence[str], seed: int) -> None:
+    from townsfolk.cities import open_scenes
     from townsfolk.city_db.client import CityClient
     from townsfolk.protocols.serving import at_once
     from townsfolk.server.broker import Broker
@@ -91,7 +98,7 @@ def do_in_batch(doing: Doing, city: str | None, seed: int) -> None:
 
     wall = Clock()
     broker = Broker(wall)
-    city_client = CityClient(City(open_city(city)), at_once)
+    city_client = CityClient(open_scenes(city, linked), at_once)
 
     async def main() -> None:
         await open_town(broker, city_client, WhdClient(at_once, seed=seed))

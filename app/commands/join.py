@@ -1,6 +1,6 @@
 """`townsfolk city` and `townsfolk whd`: one client as a program of its own."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -15,16 +15,15 @@ from townsfolk.protocols.serving import Worker
 from townsfolk.protocols.websocket import dial, host_and_port
 
 
-def join_city(city: str | None, url: str, token: str) -> None:
+def join_city(city: str | None, linked: Sequence[str], url: str, token: str) -> None:
     host_and_port(url)  # a wrong address is told before a long build
 
-    from townsfolk.cities import open_city
-    from townsfolk.city_db.city import City
+    from townsfolk.cities import open_scenes
     from townsfolk.city_db.client import CityClient, warm_up
 
-    opened = City(open_city(city))
-    warm_up(opened)
-    _stay_joined(lambda worker: CityClient(opened, worker).connection, url, token)
+    scenes = open_scenes(city, linked)
+    warm_up(scenes[0].city)
+    _stay_joined(lambda worker: CityClient(scenes, worker).connection, url, token)
 
 
 def join_whd(url: str, token: str, *, seed: int) -> None:

@@ -7,6 +7,7 @@ import socket
 import sys
 import threading
 import webbrowser
+from collections.abc import Sequence
 from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
@@ -78,25 +79,30 @@ def run_server(listening: Listening, *, speed: float) -> None:
 
 
 def run_town(
-    city: str | None, listening: Listening, *, seed: int, speed: float, browser: bool
+    city: str | None,
+    linked: Sequence[str],
+    listening: Listening,
+    *,
+    seed: int,
+    speed: float,
+    browser: bool,
 ) -> None:
     port = _Port(listening)
 
-    from townsfolk.cities import open_city
-    from townsfolk.city_db.city import City
+    from townsfolk.cities import open_scenes
     from townsfolk.city_db.client import CityClient, warm_up
     from townsfolk.town import open_town
     from townsfolk.whd_client.client import WhdClient
 
-    opened = City(open_city(city))
-    warm_up(opened)
+    scenes = open_scenes(city, linked)
+    warm_up(scenes[0].city)
 
     async def main(reactor: Any) -> None:
         broker = Broker(reactor, port.access)
         whd = WhdClient(thread_worker(reactor), seed=seed)
-        await open_town(broker, CityClient(opened, thread_worker(reactor)), whd)
+        await open_town(broker, CityClient(scenes, thread_worker(reactor)), whd)
         port.serve(reactor, broker)
-        print(f"{opened.model.scene} is open at {port.url}")
+        print(f"{scenes[0].name} is open at {port.url}")
         if port.access.token:
             print(port.directions())
         print('Type "send James to Theatre" on the page. Ctrl-C stops the town.')

@@ -20,3 +20,7 @@ class Profile:
 
 # A cost is also the longest detour that people make to avoid the kind: 1.3 means 30 % more.
 WALKING = Profile(costs={"crossing": 1.1, "steps": 1.2, "carriageway": 1.3})
+CRITERIA = {
+    "shortest": Profile(),
+    "step-free": Profile(costs={**WALKING.costs, "steps": float("inf")}),
+}

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from townsfolk.protocols.language.syntax import Pattern, Variable
+from townsfolk.protocols.language.syntax import Pattern, Stimulus, Variable
 from townsfolk.protocols.language.words import Word, as_number, fold
 
 MAX_SPLITS = 64  # ways to match one pattern that are tried
@@ -22,6 +22,29 @@ def rank(pattern: Pattern) -> Rank:
 def shape(pattern: Pattern) -> tuple[str | bool, ...]:
     """Equal for two patterns that match the same messages."""
     return pattern.integer, *(fold(t) if isinstance(t, str) else t.numeric for t in pattern.terms)
+
+
+def readings(stimulus: Stimulus, words: Sequence[Word]) -> Iterator[Bindings]:
+    """Each way in which an order matches a stimulus, with the options at its end taken off."""
+    if stimulus.options is None:
+        return matches(stimulus.pattern, words)
+    chosen: list[str] = []
+    while phrase := next((p for p in stimulus.options.phrases if _ends_with(words, p)), None):
+        words = words[: -len(phrase.split())]
+        chosen.insert(0, phrase)
+    options = {stimulus.options.into.name: chosen}
+    return (bindings | options for bindings in matches(stimulus.pattern, words))
+
+
+def _ends_with(words: Sequence[Word], phrase: str) -> bool:
+    literals = phrase.split()
+    tail = words[-len(literals) :] if 0 < len(literals) < len(words) else []
+    return bool(tail) and all(map(_is_literal, tail, literals))
+
+
+def _is_literal(word: Word, literal: str) -> bool:
+    plain = not word.quoted and isinstance(word.value, str | int)
+    return plain and fold(str(word.value)) == fold(literal)
 
 
 def matches(pattern: Pattern, words: Sequence[Word]) -> Iterator[Bindings]:
@@ -47,9 +70,9 @@ def matches(pattern: Pattern, words: Sequence[Word]) -> Iterator[Bindings]:
 
 def _ends(term: str | Variable, words: Sequence[Word], start: int) -> Iterator[int]:
     """Where the words that a term could take from `start` on might end."""
-    value, quoted, _ = words[start]
+    value = words[start].value
     if isinstance(term, str):
-        if not quoted and isinstance(value, str | int) and fold(str(value)) == fold(term):
+        if _is_literal(words[start], term):
             yield start + 1
     elif term.numeric:
         if as_number(value) is not None:

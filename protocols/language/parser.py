@@ -10,6 +10,7 @@ from townsfolk.protocols.language.syntax import (
     SERVER,
     Assign,
     KeyClause,
+    Options,
     Pattern,
     Protocol,
     Reaction,
@@ -30,6 +31,7 @@ MAX_PATTERN_TERMS = 64
 MAX_REACTIONS = 200  # of one stimulus
 MAX_TIMEOUT = 3600  # s
 
+_ABOUT = ("Help:", "Key:", "NewKey:")
 _TYPES = ("MSG_BUFFER", "MSG_INTEGER")
 
 
@@ -65,7 +67,7 @@ def _service(head: Clause, remaining: deque[Clause]) -> Service:
     if not pattern.integer and not isinstance(pattern.terms[0], str):
         raise ProtocolError(head.where, "a service must start with a word, which is its name")
     parts: dict[str, Any] = {}
-    while remaining and remaining[0].keyword in ("Help:", "Key:", "NewKey:", "Answer:"):
+    while remaining and remaining[0].keyword in (*_ABOUT, "Answer:"):
         _describe(remaining.popleft(), pattern, parts)
     return Service(pattern=pattern, **parts)
 
@@ -75,7 +77,7 @@ def _stimulus(head: Clause, remaining: deque[Clause]) -> Stimulus:
     parts: dict[str, Any] = {}
     stages: list[list[Reaction]] = []
     parallel = False
-    while remaining and remaining[0].keyword in ("Help:", "Key:", "NewKey:", "Reaction:"):
+    while remaining and remaining[0].keyword in (*_ABOUT, "Options:", "Reaction:"):
         clause = remaining.popleft()
         if clause.keyword != "Reaction:":
             _describe(clause, pattern, parts)
@@ -93,18 +95,26 @@ def _stimulus(head: Clause, remaining: deque[Clause]) -> Stimulus:
     if sum(map(len, stages)) > MAX_REACTIONS:
         raise ProtocolError(head.where, f"a stimulus can have at most {MAX_REACTIONS} reactions")
     frozen = tuple(tuple(stage) for stage in stages if stage)
-    check_stages(frozen, pattern.variables)
+    given = (*pattern.variables, *([parts["options"].into] if "options" in parts else []))
+    check_distinct(given)
+    check_stages(frozen, given)
     return Stimulus(pattern=pattern, stages=frozen, where=head.where, **parts)
 
 
 def _describe(clause: Clause, pattern: Pattern, parts: dict[str, Any]) -> None:
-    """Add a Help:, Key:, NewKey: or Answer: clause to `parts`."""
+    """Add a clause that is no reaction to `parts`."""
     name = clause.keyword.lower().removeprefix("new").removesuffix(":")
     if name in parts:
         raise ProtocolError(clause.where, f"there can be only one {name}")
     uses: Iterable[str | Variable] = ()
     if name == "help":
         parts[name] = " ".join(clause.take("text in quotes", "quoted").text[1:-1].split())
+    elif name == "options":
+        into = _variable(clause.take("a >$variable", "bind"))
+        phrases = [
+            clause.take("a phrase", "word", "quoted") for _ in range(len(clause.tokens) or 1)
+        ]
+        parts[name] = Options(into, tuple(phrase.text.strip('"') for phrase in phrases))
     elif name == "answer":
         uses = parts[name] = _field(clause)
     else:

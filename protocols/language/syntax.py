@@ -52,6 +52,14 @@ class KeyClause:
 
 
 @dataclass(frozen=True, slots=True)
+class Options:
+    """Phrases that may end an order, in any order. `into` is bound to the list of those that do."""
+
+    into: Variable
+    phrases: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Send:
     target: str  # a kind of client, SERVER or SENDER
     terms: Terms
@@ -91,11 +99,17 @@ Stage = tuple[Reaction, ...]
 class Stimulus:
     pattern: Pattern
     stages: tuple[Stage, ...]
+    options: Options | None = None
     key: KeyClause | None = None
     priority: int = DEFAULT_PRIORITY
     timeout: float = DEFAULT_TIMEOUT
     help: str = field(default="", compare=False)
     where: tuple[int, int] = field(default=(0, 0), compare=False)
+
+    @property
+    def usage(self) -> str:
+        options = f" [{'|'.join(self.options.phrases)}]" if self.options else ""
+        return f"{self.pattern}{options}"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

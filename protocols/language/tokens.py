@@ -8,7 +8,17 @@ from typing import NamedTuple
 
 from townsfolk.protocols.errors import TownsfolkError
 
-KEYWORDS = ("Version:", "Stimulus:", "Service:", "Help:", "Key:", "NewKey:", "Answer:", "Reaction:")
+KEYWORDS = (
+    "Version:",
+    "Stimulus:",
+    "Service:",
+    "Help:",
+    "Options:",
+    "Key:",
+    "NewKey:",
+    "Answer:",
+    "Reaction:",
+)
 END = "EndReact."
 
 _TOKEN = re.compile(

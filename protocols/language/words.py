@@ -11,6 +11,7 @@ from townsfolk.protocols.errors import TownsfolkError
 
 MAX_CHARACTERS = 10_000
 MAX_WORDS = 500
+_FEW = 5  # items of a list that are shown
 
 # Each opening quote, with those that close it in some language or word processor.
 _QUOTES = {
@@ -76,6 +77,8 @@ def show(value: Any) -> str:
     match value:
         case float():
             return f"{value:.2f}".rstrip("0").rstrip(".")
+        case list() | tuple() if len(value) <= _FEW and all(isinstance(v, str) for v in value):
+            return f"[{', '.join(value)}]"
         case list() | tuple():
             return f"[{len(value)} values]"
         case dict():

@@ -3,6 +3,7 @@ from twisted.internet.defer import gatherResults
 
 from support.switchboard import demo_city
 from townsfolk.city_db.client import CityClient, warm_up
+from townsfolk.city_db.services.atlas import Scene
 from townsfolk.protocols.connection import Connection
 from townsfolk.protocols.serving import at_once
 from townsfolk.whd_client.client import WhdClient
@@ -12,7 +13,7 @@ from townsfolk.whd_client.client import WhdClient
 async def test_each_order_reaches_its_persons_owner(network):
     warm_up(demo_city())
     whds = [WhdClient(at_once), WhdClient(at_once)]
-    for client in (*whds, CityClient(demo_city(), at_once)):
+    for client in (*whds, CityClient([Scene(city=demo_city())], at_once)):
         await network.join(client.connection)
     console = await network.join(Connection(kind="CONSOLE"))
     goals = {"Ann": "Theatre", "Bob": "Station", "Cy": "Park", "Di": "Supermarket"}

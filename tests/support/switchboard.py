@@ -9,6 +9,7 @@ from twisted.internet.task import Clock
 from townsfolk.cities import open_city
 from townsfolk.city_db.city import City
 from townsfolk.city_db.client import CityClient
+from townsfolk.city_db.services.atlas import Scene
 from townsfolk.loops import run_in_batch
 from townsfolk.protocols.connection import Connection
 from townsfolk.protocols.serving import at_once
@@ -106,7 +107,7 @@ class Town(Switchboard):
         super().__init__()
         self.city = demo_city()
         self.whd = WhdClient(at_once)
-        self.wait(open_town(self.broker, CityClient(self.city, worker), self.whd))
+        self.wait(open_town(self.broker, CityClient([Scene(city=self.city)], worker), self.whd))
         self.broker.clock.run(LOCK_STEP)
 
     def simulate(self, seconds):

@@ -45,7 +45,7 @@ class SlowCity:
         self.held = None
 
     def __call__(self, work, *args):
-        if self.held is None or "path" not in work.__name__:
+        if self.held is None or "leg" not in work.__name__:
             return at_once(work, *args)
         self.held.append(Deferred().addCallback(lambda _: work(*args)))
         return self.held[-1]

@@ -1,0 +1,93 @@
+"""The scenes that one CITY serves, and what it knows of those that others serve."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from twisted.internet.defer import DeferredLock
+
+from townsfolk.city_db.city import City
+from townsfolk.geometry.position import Position
+from townsfolk.protocols import streams
+from townsfolk.protocols.connection import Connection
+from townsfolk.protocols.messages import Frame, Key, Welcome
+from townsfolk.protocols.serving import Handler, Job, Worker, shielded
+
+
+@dataclass(kw_only=True, eq=False)
+class Scene:
+    """One scene as it is now. `city` is replaced at each change, never altered."""
+
+    city: City
+    store: str | None = None  # the file or URL that keeps its edits, if it was opened from one
+    revision: int = 0
+    news: str = ""  # the last change, in words
+
+    @property
+    def name(self) -> str:
+        return self.city.model.scene
+
+
+class Atlas:
+    def __init__(self, scenes: Iterable[Scene], connection: Connection, worker: Worker) -> None:
+        self.connection = connection
+        self.worker = worker
+        self.own = {scene.name: scene for scene in scenes}
+        self.known: dict[str, streams.Scene] = {}  # on the whole broker, the earliest first
+        self._entries = {name: _entry(scene) for name, scene in self.own.items()}
+        self._changing = DeferredLock()
+        connection.listen(Welcome, self._announce)
+        connection.subscribe(streams.SCENES, self._scenes_changed)
+
+    def scene_of(self, job: Job) -> Scene:
+        """The scene that a request names in its variable $Scene."""
+        return self.own[job.request.args["Scene"]]
+
+    def asking(self, question: Callable[..., Any]) -> Handler:
+        """A handler that has the worker answer `question(city, *values)` in the request's scene."""
+        return lambda job, *values: self.worker(question, self.scene_of(job).city, *values)
+
+    async def people_in(self, scene: Scene) -> dict[str, Position]:
+        """Where the people of a scene are now, whichever WHD has them."""
+        people = await self.connection.snapshot(streams.PEOPLE)
+        everybody = streams.positions(people, await self.connection.snapshot(streams.MOTION))
+        return {name: at for name, at in everybody.items() if at.scene == scene.name}
+
+    async def change(self, scene: Scene, make: Callable[[City], tuple[City, str]]) -> str:
+        """Have the worker make the next state of a scene and the news of it, and tell everybody.
+
+        Changes are made one at a time. One that has begun is finished even if its order ends.
+        """
+
+        async def carry_out() -> str:
+            city, news = await self.worker(make, scene.city)
+            scene.city, scene.news, scene.revision = city, news, scene.revision + 1
+            self._entries[scene.name] = await self.worker(_entry, scene)
+            self.connection.publish(streams.SCENES, {scene.name: self._entries[scene.name]})
+            return news
+
+        return await shielded(self._changing.run(carry_out))
+
+    def _announce(self, _: Welcome) -> None:
+        owned = {n: it for n, it in self._entries.items() if self.connection.owns(Key("scene", n))}
+        self.connection.publish(streams.SCENES, owned)
+
+    def _scenes_changed(self, frame: Frame) -> None:
+        streams.follow(self.known, frame, streams.Scene)
+
+
+def _entry(scene: Scene) -> streams.Scene:
+    model, centre = scene.city.model, scene.city.centre()
+    return streams.Scene(
+        origin=(model.origin.longitude, model.origin.latitude) if model.origin else None,
+        centre=(centre.x, centre.y, centre.z),
+        level=centre.level,
+        credit=model.credit,
+        revision=scene.revision,
+        news=scene.news,
+        doors=[
+            streams.Door(place=place.id, to_scene=link["scene"], to_place=link["place"])
+            for place in model.places
+            if (link := place.properties.get("leads_to"))
+        ],
+    )

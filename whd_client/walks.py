@@ -1,0 +1,145 @@
+"""The walks under way: each begins with an order, and ends it."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+from twisted.internet.defer import Deferred
+
+from townsfolk.geometry.position import Position
+from townsfolk.protocols import streams
+from townsfolk.protocols.connection import Connection
+from townsfolk.protocols.errors import TownsfolkError
+from townsfolk.protocols.messages import Frame
+from townsfolk.protocols.serving import InterruptionError, Job
+from townsfolk.whd_client.broadcast import Broadcast
+from townsfolk.whd_client.grounds import Grounds
+from townsfolk.whd_client.joining import join
+from townsfolk.whd_client.people import Character, People
+
+
+@dataclass(slots=True, kw_only=True, eq=False)
+class _Walk:
+    job: Job
+    how: list[str]
+    end: Deferred[None]
+    asked: int = 0  # how often a new way was asked for; only the last answer counts
+
+
+class Walks:
+    def __init__(
+        self, connection: Connection, people: People, grounds: Grounds, broadcast: Broadcast
+    ) -> None:
+        self._connection = connection
+        self._people = people
+        self._grounds = grounds
+        self._broadcast = broadcast
+        self._walks: dict[Character, _Walk] = {}
+        self._last_run: dict[Character, int] = {}  # that sent or stopped each person
+        connection.subscribe(streams.SCENES, self._scenes_changed)
+
+    async def walk(self, job: Job, name: str, value: Any, goal: str) -> float:
+        """Walk a person along a way of CITY's, and return the metres walked."""
+        way, how = _read(value)
+        way = await self._from_here(job, name, way, how)
+        person = self._people[name]
+        self.take_turn(person, job)
+        self.interrupt(person, InterruptionError("superseded", f"{name} was sent to {goal}."))
+        walk = _Walk(job=job, how=how, end=Deferred(lambda _: self.stop(person, None)))
+        self._walks[person], began = walk, self._people.metres_walked(person)
+        self._follow(person, way, goal)
+        await walk.end
+        return self._people.metres_walked(person) - began
+
+    def take_turn(self, person: Character, job: Job) -> None:
+        """The order that was given last wins, even if an earlier one gets here after it."""
+        if job.request.run < self._last_run.get(person, 0):
+            raise InterruptionError("superseded", f"{person.name} was given a later order.")
+        self._last_run[person] = job.request.run
+
+    def step(self, dt: float) -> None:
+        if not self._people.anybody_walks:
+            return
+        changed = self._people.step(dt)
+        self._broadcast.moved()
+        for person in changed:
+            self._broadcast.changed(person)
+            if not person.ahead and (walk := self._walks.pop(person, None)):
+                walk.end.callback(None)
+
+    def stop(self, person: Character, reason: TownsfolkError | None) -> None:
+        self._people.stop(person)
+        self._broadcast.moved()
+        self._broadcast.changed(person)
+        self.interrupt(person, reason)
+
+    def interrupt(self, person: Character, reason: TownsfolkError | None) -> None:
+        if (walk := self._walks.pop(person, None)) and reason:
+            walk.end.errback(reason)
+
+    def forget(self, person: Character) -> None:
+        self._last_run.pop(person, None)
+
+    def forget_turns(self) -> None:
+        """A broker that has restarted numbers its runs anew."""
+        self._last_run.clear()
+
+    def _follow(self, person: Character, way: list[Position], goal: str) -> None:
+        self._people.walk(person, way, goal)
+        self._broadcast.changed(person)
+        self._walks[person].job.start(limit=60 + 3 * self._people.seconds_to_go(person))
+
+    async def _from_here(
+        self, job: Job, name: str, way: list[Position], how: list[str]
+    ) -> list[Position]:
+        """The walker may have gone on while the way was found, even through a door."""
+        while True:
+            here = self._people.position(self._people[name])
+            if here.scene != way[0].scene:
+                way = await self._ask_way(job, name, way[-1], how)
+            elif math.dist(here[2:4], way[0][2:4]) < 1e-3:
+                return way
+            else:
+                surface = await self._grounds.surface(here.scene, job)
+                if (person := self._people[name]).scene == here.scene:
+                    trail = [self._people.position(person), *reversed(person.trail)]
+                    return join(trail, way, surface.in_sight)
+
+    async def _ask_way(self, job: Job, name: str, end: Position, how: list[str]) -> list[Position]:
+        here = self._people.position(self._people[name])
+        words = ["compute", "path", "for", name, "from", *here, "to", *end, "going", how]
+        return _read((await self._connection.call(*words, within=job))[0])[0]
+
+    def _scenes_changed(self, frame: Frame) -> None:
+        for person, walk in list(self._walks.items()):
+            if not frame.snapshot and any(point.scene in frame.put for point in person.ahead):
+                Deferred.fromCoroutine(self._reroute(person, walk))
+
+    async def _reroute(self, person: Character, walk: _Walk) -> None:
+        walk.asked = asked = walk.asked + 1
+        try:
+            way = await self._ask_way(walk.job, person.name, person.ahead[-1], walk.how)
+            way = await self._from_here(walk.job, person.name, way, walk.how)
+        except TownsfolkError as error:
+            if self._walks.get(person) is walk and walk.asked == asked:
+                self.stop(person, TownsfolkError(f"{person.name} cannot go on. {error}"))
+        else:
+            if self._walks.get(person) is walk and walk.asked == asked:
+                self._follow(person, way, person.goal)
+
+
+def _read(value: Any) -> tuple[list[Position], list[str]]:
+    """The points of all legs of a way, and its criteria."""
+    try:
+        way = msgspec.convert(value, streams.Way)
+        points = [
+            Position(leg.scene, level, *point)
+            for leg in (way, *way.then)
+            for level, point in zip(leg.levels, leg.points, strict=True)
+        ]
+    except (msgspec.ValidationError, ValueError) as error:
+        raise TownsfolkError(f"That is not a way: {error}.") from None
+    if not points or not all(math.isfinite(sum(point[2:])) for point in points):
+        raise TownsfolkError("A way needs at least one point, and only finite numbers.")
+    return points, way.how
