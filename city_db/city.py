@@ -24,12 +24,17 @@ class City:
     Threads may share one. A question with no answer raises TownsfolkError.
     """
 
-    def __init__(self, model: CityModel) -> None:
+    def __init__(self, model: CityModel, *, graph: Graph | None = None) -> None:
         self.model = model
-        self.surface = Surface(model.mesh)
-        self.router = Router(Graph(self.surface), model.envs, WALKING)
+        graph = graph or Graph(Surface(model.mesh))
+        self.surface = graph.surface
+        self.router = Router(graph, model.envs, WALKING)
         self._finder = Finder(model, self.router)
         self._whereabouts = Whereabouts(model, self.surface)
+
+    def with_model(self, model: CityModel) -> "City":
+        """The city after an edit. It keeps its closures, and its graph if the mesh is the same."""
+        return City(model, graph=self.router.graph if model.mesh is self.model.mesh else None)
 
     def centre(self) -> Position:
         """A good spot to stand in the middle of the town, on the largest piece of the mesh."""
