@@ -11,7 +11,7 @@ from shapely import LineString, Point, STRtree
 from shapely.geometry.base import BaseGeometry
 
 from townsfolk.city_db.model import Env, Properties
-from townsfolk.city_db.passes.draft import LEAST_WIDTH, ON_FOOT, Arm, Draft, Rank
+from townsfolk.city_db.passes.draft import LEAST_WIDTH, ON_FOOT, UNMARKED, Arm, Draft, Rank
 from townsfolk.city_db.passes.junctions import is_junction, needs_corners
 from townsfolk.city_db.passes.shapes import Index, across, frame_at, grown
 from townsfolk.city_db.passes.sketch import Line
@@ -26,8 +26,6 @@ AT_JUNCTION = 14.0  # m from a junction within which a mapped crossing serves it
 AT_DRIVEWAY = 20.0  # m; a driveway gets no crossing if the road has one this near
 AT_PLACE = 35.0  # m; nor does a named place
 PLACE_REACH = 30.0  # m from a named place to the road that it is on
-
-_INFERRED: Properties = {"marked": False, "signals": False}
 
 
 def add_crossings(draft: Draft) -> None:
@@ -65,7 +63,7 @@ class _Crossings:
                 surface &= shapely.union_all(spots)
             nodes = self.draft.sketch.crossing_nodes
             mapped = next((nodes[node] for node in path.nodes if node in nodes), None)
-            usual = {**_INFERRED, "marked": profile.kind == "crossing"}
+            usual = {**UNMARKED, "marked": profile.kind == "crossing"}
             env = self._env(path.id, roads[0], surface, mapped or usual)
             self.draft.paint(Rank.CROSSING, replace(env, mobiles=profile.mobiles))
         for meeting in self.arms.values():
@@ -208,7 +206,7 @@ class _Crossings:
         if not road.profile.mobiles and not road.profile.is_walkable:
             return False
         span = self._span(road, distance, at_junction=self._is_at_junction(road, distance))
-        env = self._env(identity, road, grown(span, WIDTH / 2, "flat"), mapped or _INFERRED)
+        env = self._env(identity, road, grown(span, WIDTH / 2, "flat"), mapped or UNMARKED)
         if mapped is None:
             env = replace(env, inferred=env.inferred | {"existence"})
             self.draft.sketch.inferred["crossings"] += 1

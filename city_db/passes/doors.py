@@ -13,7 +13,7 @@ from shapely import LineString, Point, STRtree
 from shapely.geometry.base import BaseGeometry
 
 from townsfolk.city_db.model import Entry, Env, Place
-from townsfolk.city_db.passes.draft import ON_FOOT, Draft, Patch, Rank
+from townsfolk.city_db.passes.draft import ON_FOOT, UNMARKED, Draft, Patch, Rank
 from townsfolk.city_db.passes.shapes import Index, Shapes, array_of, grown
 from townsfolk.city_db.passes.sketch import Door
 
@@ -188,8 +188,7 @@ class _Connector:
         self.draft.paint(Rank.DOOR_PATH, path)
         if self.traffic.near(_path_line(approach), 0):
             crossing = replace(path, id=f"crossing/{identity}", kind="crossing")
-            unmarked = {"marked": False, "signals": False}
-            self.draft.paint(Rank.DOOR_CROSSING, replace(crossing, properties=unmarked))
+            self.draft.paint(Rank.DOOR_CROSSING, replace(crossing, properties=UNMARKED))
 
 
 def _path_line(approach: _Approach) -> LineString:

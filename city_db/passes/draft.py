@@ -12,12 +12,13 @@ from typing import NamedTuple
 from shapely import LineString, Point, Polygon
 from shapely.geometry.base import BaseGeometry
 
-from townsfolk.city_db.model import PEDESTRIAN, Env
+from townsfolk.city_db.model import PEDESTRIAN, Env, Properties
 from townsfolk.city_db.passes.shapes import Index
 from townsfolk.city_db.passes.sketch import Line, Sketch
 from townsfolk.geometry.mesh import Mesh
 
 ON_FOOT = frozenset({PEDESTRIAN})
+UNMARKED: Properties = {"marked": False, "signals": False}  # of an inferred crossing
 
 LEAST_WIDTH = 1.3  # m that a mapped way keeps, whatever overlaps it
 PINCH_WIDTH = 0.9  # m; a surface narrower than this is closed

@@ -31,7 +31,7 @@ class Survey(NamedTuple):
     """One level as the coats stand, without telling the ENVs apart."""
 
     walkable: BaseGeometry
-    bare: BaseGeometry  # what no coat has claimed
+    bare: Shapes  # the faces that no coat has claimed
 
 
 def partition(draft: Draft) -> None:
@@ -53,9 +53,8 @@ def survey(draft: Draft) -> dict[int, Survey]:
         owners = _owners(faces, coats, draft.closed[level])
         open_coats = [n for n, coat in enumerate(coats) if PEDESTRIAN in coat.env.mobiles]
         bare_coats = [n for n, coat in enumerate(coats) if coat.rank == Rank.GROUND]
-        surveys[level] = Survey(
-            *(_merged(list(faces[np.isin(owners, some)])) for some in (open_coats, bare_coats))
-        )
+        surface = _merged(list(faces[np.isin(owners, open_coats)]))
+        surveys[level] = Survey(surface, faces[np.isin(owners, bare_coats)])
     return surveys
 
 

@@ -3,7 +3,9 @@
 Invariant: after the partition, no way through is narrower than PINCH_WIDTH.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 
 import networkx as nx
 import numpy as np
@@ -15,10 +17,13 @@ from townsfolk.city_db.passes.clip import nowhere_to_walk
 from townsfolk.city_db.passes.draft import PINCH_WIDTH, Draft, Patch, Rank
 from townsfolk.city_db.passes.partition import survey
 from townsfolk.city_db.passes.shapes import (
+    Index,
+    Shapes,
     Vector,
     cross,
     grown,
     points_at,
+    polygonal,
     polygons,
     segments,
 )
@@ -28,37 +33,58 @@ LEAST_ISLAND = 12.0  # m² in which to stand; a smaller surface that leads nowhe
 PLUG = 0.1  # m, half the thickness of what closes a pinch
 
 _RADIUS = PINCH_WIDTH / 2
+_TILE_CORNERS = 8000
+_OVERLAP = 3.0  # m by which tiles look beyond their cells
 _SLACK = 0.04  # m; more than rounding moves an edge
 
 
 def close_pinches(draft: Draft) -> None:
     """Pave cracks; close necks, slivers and small islands; and note the patches that remain."""
-    surfaces, patches = {}, []
+    tiles, patches = [], []
     for level, (walkable, bare) in survey(draft).items():
-        if walkable.is_empty:
-            continue
         additions = [*_fill_cracks(draft, bare), *_thresholds(draft, level, walkable)]
-        surface = shapely.simplify(walkable | shapely.union_all(additions), _SLACK / 4)
-        draft.closed[level] += _plugs(surface)
-        surfaces[level] = surface
-        roomy = polygons(grown(surface, -_RADIUS))
-        patches += [Patch(level=level, shape=shape, network=0) for shape in roomy]
+        for cell, part in _tiles(walkable | shapely.union_all(additions), draft.extent.envelope):
+            surface = part.simplify(_SLACK / 4, preserve_topology=False)
+            draft.closed[level] += [plug for plug in _plugs(surface) if plug.intersects(cell)]
+            roomy = polygons(grown(surface, -_RADIUS) & cell)
+            patches += [Patch(level=level, shape=shape, network=0) for shape in roomy]
+            tiles.append((level, cell, surface))
     draft.patches = _in_networks(draft, patches)
     if not draft.patches:
         raise nowhere_to_walk(draft.sketch)
-    for level, surface in surfaces.items():
-        kept = shapely.MultiPolygon([p.shape for p in draft.patches if p.level == level])
+    index = Index(draft.patches)
+    for level, cell, surface in tiles:
+        kept = index.union_near(cell, level, _OVERLAP) & _with_overlap(cell)
         wide = kept.buffer(_RADIUS + _SLACK, join_style="mitre", mitre_limit=1.6)
-        draft.closed[level] += [_padded(p) for p in polygons(surface - wide) if p.area > 0.01]
+        narrow = polygons((surface - wide) & cell)
+        draft.closed[level] += [_padded(part) for part in narrow if part.area > 0.01]
+
+
+def _tiles(shape: BaseGeometry, cell: BaseGeometry) -> Iterator[tuple[BaseGeometry, BaseGeometry]]:
+    """Cells, and the shape in and around each. Buffering a whole town takes quadratic time."""
+    west, south, east, north = cell.bounds
+    if shape.is_empty:
+        return
+    if shapely.get_num_coordinates(shape) < _TILE_CORNERS or cell.length < 100 * _OVERLAP:
+        yield cell, shape
+        return
+    x, y = (west + east) / 2, (south + north) / 2
+    for bounds in product((west, east), (south, north)):
+        quarter = shapely.LineString([bounds, (x, y)]).envelope
+        yield from _tiles(polygonal(shape & _with_overlap(quarter)), quarter)
+
+
+def _with_overlap(cell: BaseGeometry) -> BaseGeometry:
+    return cell.buffer(_OVERLAP, join_style="mitre")
 
 
 def _padded(shape: BaseGeometry) -> BaseGeometry:
     return shape.buffer(_SLACK, join_style="mitre", mitre_limit=2)
 
 
-def _fill_cracks(draft: Draft, bare: BaseGeometry) -> list[BaseGeometry]:
+def _fill_cracks(draft: Draft, bare: Shapes) -> list[BaseGeometry]:
     """Give each sliver of bare ground to a walkable coat beside it, and return the slivers."""
-    thin = [part for part in polygons(bare) if part.area < part.length * CRACK_WIDTH / 2]
+    thin = bare[shapely.area(bare) < shapely.length(bare) * CRACK_WIDTH / 2]
     hosts = draft.coats_of(Rank.PATH, Rank.SQUARE, Rank.SIDEWALK, Rank.CORNER, Rank.SHARED)
     closed, others = (
         STRtree(draft.closed[0]),
@@ -114,9 +140,11 @@ def _dot(a: Vector, b: Vector) -> Vector:
 
 
 def _in_networks(draft: Draft, patches: list[Patch]) -> list[Patch]:
-    """Number the groups of patches that seams join, the largest first, without the tiny ones."""
+    """Number the groups of patches that are joined, the largest first, without the tiny ones."""
     graph: nx.Graph[int] = nx.empty_graph(len(patches))
     tree = STRtree([patch.shape for patch in patches])
+    touching = tree.query(tree.geometries, "intersects").T.tolist()  # across the borders of tiles
+    graph.add_edges_from((a, b) for a, b in touching if patches[a].level == patches[b].level)
     shapely.prepare(tree.geometries)
     for seam in draft.seams:
         spots = points_at(shapely.get_coordinates(shapely.segmentize(seam.shape, 0.1)))

@@ -14,7 +14,7 @@ import shapely
 from shapely import LineString, STRtree
 
 from townsfolk.city_db.model import Env
-from townsfolk.city_db.passes.draft import LEAST_WIDTH, ON_FOOT, Arm, Draft, Rank, Seam
+from townsfolk.city_db.passes.draft import LEAST_WIDTH, ON_FOOT, UNMARKED, Arm, Draft, Rank, Seam
 from townsfolk.city_db.passes.network import half_widths, part_of
 from townsfolk.city_db.passes.shapes import Index, across, frame_at, grown
 from townsfolk.city_db.passes.sketch import Line
@@ -23,7 +23,7 @@ SHORTEST_SPAN = 4.0  # m; a shorter line between two ends on one level simply st
 FOOT_LENGTHS = (1.0, 1.5, 2.0, 3.0, 4.0, 5.0, 6.5, 8.0, 10.0, 13.0)  # m, tried in turn
 LONGEST_FOOT = 16.0  # m
 RAMP_SLOPE, STEPS_SLOPE = 0.15, 0.6
-SEAM_DEPTH = 0.3  # m of each level that are closed beyond a seam, which makes it an edge
+SEAM_DEPTH = 0.55  # m of each level that are closed beyond a seam, which makes it an edge
 BEND_CLEARANCE = 0.3  # m between a seam and a bend of its line
 SIDE_BY_SIDE = 0.9  # cosine of the widest angle between two ways that share a seam
 
@@ -152,8 +152,9 @@ class _Seams:
     def _add_bypass(self, line: Line, seam: Seam) -> None:
         """Where a seam stands in another way, pave a way round it on both levels."""
         for level in (seam.behind, seam.ahead):
+            name = f"{line.id}-seam{seam.behind}:{seam.ahead}@{level}"
             bypass = Env(
-                id=f"path/{line.id}-seam{seam.behind}:{seam.ahead}@{level}",
+                id=f"path/{name}",
                 kind="path",
                 level=level,
                 shape=grown(seam.shape, LEAST_WIDTH + SEAM_DEPTH),
@@ -161,6 +162,15 @@ class _Seams:
                 inferred=frozenset({"width", "existence"}),
             )
             self.draft.paint(Rank.CORNER, bypass)
+            # A short bridge may not even clear the guessed width of the road below it.
+            if any(_runs_under(line, other) for other in self.lines.near(seam.shape, level, 4.0)):
+                crossing = replace(bypass, id=f"crossing/{name}", kind="crossing")
+                self.draft.paint(Rank.CROSSING, replace(crossing, properties=UNMARKED))
+
+
+def _runs_under(line: Line, other: Line) -> bool:
+    is_street = other.profile.is_traffic and other.profile.is_walkable
+    return is_street and other.level != line.level and other.shape.crosses(line.shape)
 
 
 def _overlap(cut: LineString, line: Line, other: Line) -> float:
