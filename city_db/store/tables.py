@@ -80,6 +80,7 @@ FEATURES = _layer(
     _text("kind"),
     _json("properties"),
 )
+ROUTES = _table("routes", "Routes that users have named", _text("name"), _json("route"))
 
 # A save replaces the rows of these and leaves every other table alone.
 BUILT = (CITY, MESH, ENVS, PLACES, ENTRIES, ENTRY_EXIT_POINTS, FEATURES)

@@ -66,6 +66,7 @@ def upgrade() -> None:
         Column("width", Double, nullable=False),
     )
     _layer("features", *_texts("id", "kind", "properties"))
+    _table("routes", *_texts("name", "route"))
 
 
 def _texts(*names: str) -> list[Column[str]]:
