@@ -49,7 +49,7 @@ class Label(msgspec.Struct, kw_only=True):
 
 
 class Focus(msgspec.Struct, kw_only=True):
-    """The circle that holds most of the town."""
+    """The circle to show first."""
 
     x: float
     y: float

@@ -13,7 +13,7 @@ from townsfolk.city_db.view.survey import TOLERANCE, Floats, Geometries, Survey,
 from townsfolk.geometry.mesh import WALL
 
 PROBE = 0.05  # m beyond an edge at which to look for what lies there
-RAILING_FROM = 0.6  # m of drop
+RAILING_FROM = 0.3  # m of drop
 DASH_LENGTH = 2.5  # m
 DASH_PERIOD = 7.0  # m
 MARKED_HALF_WIDTH = 2.6  # m of road on both sides of a centre line that is painted
@@ -27,6 +27,7 @@ KINDS = {
 def lines(survey: Survey) -> list[Layer]:
     layers = [
         *_mapped(survey),
+        _basins(survey),
         *_edges(survey),
         Layer(kind="marking", shapes=pack_arrays(_dashes(survey))),
     ]
@@ -41,6 +42,12 @@ def _mapped(survey: Survey) -> Iterator[Layer]:
     for kind, features in by_kind.items():
         parts, _ = simple_parts(features, GeometryType.LINESTRING)
         yield Layer(kind=kind, shapes=pack_lines(parts))
+
+
+def _basins(survey: Survey) -> Layer:
+    fountains = [p for p in survey.model.places if "fountain" in p.kinds and p.level == 0]
+    pools, _ = simple_parts(fountains, GeometryType.POLYGON)
+    return Layer(kind="basin", shapes=pack_lines(shapely.get_exterior_ring(pools)))
 
 
 def _edges(survey: Survey) -> Iterator[Layer]:

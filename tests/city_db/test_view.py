@@ -151,3 +151,9 @@ def test_a_stray_building_does_not_pull_the_camera_away():
     houses = [building(box(x, 20, x + 8, 28)) for x in (*range(0, 200, 10), 30_000)]
     focus = view_of(SQUARE, *houses).focus
     assert (focus.x, focus.radius) == pytest.approx((100, 100), abs=10)
+
+
+def test_a_region_is_first_seen_at_its_largest_town_and_not_between_its_towns():
+    starts = [*range(0, 100, 10), *range(5000, 5040, 10), *range(9000, 9080, 10)]
+    focus = view_of(SQUARE, *(building(box(x, 20, x + 8, 28)) for x in starts)).focus
+    assert (focus.x, focus.radius) == pytest.approx((50, 45), abs=10)

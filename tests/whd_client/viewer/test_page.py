@@ -110,10 +110,13 @@ def test_markup_in_names_stays_text(visitor, address):
     assert visitor.errors == []
 
 
-def test_the_page_waits_for_a_city_and_recovers_when_the_server_is_back(visitor):
-    with Program("server", "--port", 0) as server:
+def test_the_page_says_what_is_missing_and_recovers_when_the_server_is_back(visitor):
+    token = ("--token", "sesame")
+    with Program("server", "--port", 0, *token) as server:
         address = server.address()
         visitor.page.goto(address)
+        expect(visitor.notice).to_contain_text("refused")
+        visitor.page.goto(f"{address}/#token=sesame")
         expect(visitor.notice).to_contain_text("No city")
         waiting = visitor.order("at 1h: help")
         expect(visitor.page.locator("#log li")).to_have_count(1)
@@ -121,7 +124,7 @@ def test_the_page_waits_for_a_city_and_recovers_when_the_server_is_back(visitor)
     expect(waiting).to_contain_text("connection was lost")
     assert visitor.outcome("help")[0] == "failed"
 
-    with run(port=urlsplit(address).port) as program:
+    with run(*token, port=urlsplit(address).port) as program:
         program.address()
         expect(visitor.label("James")).to_be_visible()
         expect(visitor.notice).to_be_hidden()

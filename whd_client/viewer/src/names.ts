@@ -23,22 +23,31 @@ export function* personNames(figures: Figure[], followed: string | undefined, ey
   }
 }
 
-export function* goalNames(routes: RouteEntry[]): Generator<Label> {
+export function* goalNames(routes: RouteEntry[], scenery: Scenery, eye: Vector3): Generator<Label> {
   for (const [index, { points, goal }] of routes.entries()) {
     const end = points.at(-1);
     if (!end || !goal) continue;
     const at = new Vector3(end[0], end[1], end[2] + 2 * TAG_HEIGHT);
-    yield { id: `goal ${index}`, text: goal, look: "goal", at };
+    yield {
+      id: `goal ${index}`,
+      text: goal,
+      look: "goal",
+      at,
+      isHidden: () => isHidden(at, scenery, eye),
+    };
   }
 }
 
-export function* placeNames({ view, skyline }: Scenery, eye: Vector3): Generator<Label> {
+export function* placeNames(scenery: Scenery, eye: Vector3): Generator<Label> {
   const isLow = eye.z < ABOVE_THE_ROOFS;
-  for (const [index, { text, kind, at: point, reach }] of view?.labels.entries() ?? []) {
+  for (const [index, { text, kind, at: point, reach }] of scenery.view?.labels.entries() ?? []) {
     const at = new Vector3(...point);
     if (at.distanceTo(eye) > (isLow ? Math.min(reach, LOW_SIGHT) : reach)) continue;
     const look = kind === "street" ? "street" : reach > LANDMARK_REACH ? "landmark" : "place";
-    const isHidden = () => Boolean(isLow && skyline?.hides(eye, at));
-    yield { id: `place ${index}`, text, look, at, isHidden };
+    yield { id: `place ${index}`, text, look, at, isHidden: () => isHidden(at, scenery, eye) };
   }
+}
+
+function isHidden(at: Vector3, { skyline }: Scenery, eye: Vector3): boolean {
+  return eye.z < ABOVE_THE_ROOFS && Boolean(skyline?.hides(eye, at));
 }

@@ -137,7 +137,7 @@ export class Visit {
   *#names(): Generator<Label> {
     const eye = this.stage.camera.position;
     yield* personNames(this.#crowd.figures, this.#followed, eye);
-    yield* goalNames(this.#routesOnShow());
+    yield* goalNames(this.#routesOnShow(), this.scenery, eye);
     yield* placeNames(this.scenery, eye);
   }
 }

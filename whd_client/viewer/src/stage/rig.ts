@@ -4,6 +4,7 @@ import { shortTurn } from "../angles";
 import type { Stage } from "./stage";
 
 const AIM_HEIGHT = 1.3; // m above the feet of someone followed
+const FARTHEST_OVERVIEW = 1400; // m
 const NEAREST = 2.5; // m
 const DODGING_WITHIN = 30; // m; from farther off, a hidden person shows as a silhouette
 const WALL_GAP = 0.8; // m
@@ -77,7 +78,7 @@ export class Rig {
   survey(circle: { x: number; y: number; radius: number }, how: "jump" | "glide"): void {
     this.release();
     const narrowness = Math.max(1, 1 / this.#stage.camera.aspect);
-    this.#wanted = { ...OVERVIEW, distance: Math.min(2 * circle.radius, 1400) * narrowness };
+    this.#wanted = { ...OVERVIEW, distance: Math.min(2 * circle.radius, FARTHEST_OVERVIEW) * narrowness };
     this.#goal.set(circle.x, circle.y, 0);
     this.#lag.subVectors(this.target, this.#goal);
     if (how === "jump") this.update(Number.POSITIVE_INFINITY);

@@ -20,6 +20,7 @@ const IRON: Paint = { colour: new Color("#59636a") };
 
 const BEAMS: Record<string, Beam[]> = {
   kerb: [{ width: 0.2, bottom: 0, top: 0.08, paint: { colour: new Color("#bfbcb6") } }],
+  basin: [{ width: 0.35, bottom: 0, top: 0.35, paint: { colour: new Color("#cfc8ba") } }],
   hedge: [{ width: 0.7, bottom: 0, top: 1.2, paint: { colour: new Color("#5f9150") } }],
   wall: [{ width: 0.3, bottom: 0, top: 1.3, paint: { colour: new Color("#c2b6a3") } }],
   fence: [
@@ -68,7 +69,7 @@ function* segmentsOf(layers: ShapeLayer[], kind: string): Generator<[Vector3, Ve
 function addBeam(solids: Mesher, a: Vector3, b: Vector3, beam: Beam): void {
   const { width, bottom, top, paint } = beam;
   const outline = width ? strip(a, b, width) : [a, b];
-  const hasEnds = !width || top > 1; // those of low beams hide in their neighbours
+  const hasEnds = !width || top > 0.1; // those of low beams hide in their neighbours
   for (const [side, [from, to]] of [...edges(outline)].entries()) {
     if (hasEnds || side % 2 === 0) solids.wall(from, to, bottom, top, paint);
   }

@@ -45,6 +45,7 @@ function gabled(solids: Mesher, building: Roofed): number {
   const isLongFirst = ring[0].distanceTo(ring[1]) >= ring[1].distanceTo(ring[2]);
   const corners = isLongFirst ? ring : [...ring.slice(1), ring[0]];
   const run = corners[1].distanceTo(corners[2]) / 2;
+  if (run < OVERHANG) return flat(solids, building);
   const eaves = eavesBelow(building, PITCH * run);
   const [a, b, c, d] = corners.map((corner) => raised(corner, eaves));
   const ridge = (p: Vector3, q: Vector3) => p.clone().lerp(q, 0.5).setZ(building.top);
