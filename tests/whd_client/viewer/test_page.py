@@ -22,9 +22,9 @@ def run(*arguments, port=0):
 
 @pytest.fixture(scope="module")
 def address(tmp_path_factory):
-    """The demo town, with markup in its own name and in that of its museum."""
+    """The demo town, with markup in its own name and in that of its station."""
     text = DEMO_TOWN.read_text(encoding="utf-8")
-    for old, new in (("Littlemere", TOWN), ("Museum", PLACE)):
+    for old, new in (("Littlemere", TOWN), ("Station", PLACE)):
         text = text.replace(f'v="{old}"', f"v={quoteattr(new)}")
     source = tmp_path_factory.mktemp("town") / "town.osm"
     source.write_text(text, encoding="utf-8")

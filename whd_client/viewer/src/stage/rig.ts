@@ -78,7 +78,10 @@ export class Rig {
   survey(circle: { x: number; y: number; radius: number }, how: "jump" | "glide"): void {
     this.release();
     const narrowness = Math.max(1, 1 / this.#stage.camera.aspect);
-    this.#wanted = { ...OVERVIEW, distance: Math.min(2 * circle.radius, FARTHEST_OVERVIEW) * narrowness };
+    this.#wanted = {
+      ...OVERVIEW,
+      distance: Math.min(2 * circle.radius, FARTHEST_OVERVIEW) * narrowness,
+    };
     this.#goal.set(circle.x, circle.y, 0);
     this.#lag.subVectors(this.target, this.#goal);
     if (how === "jump") this.update(Number.POSITIVE_INFINITY);
