@@ -80,3 +80,12 @@ def test_a_reconnection_replaces_its_stale_self(board):
     fresh = board.raw(instance="abc", claims=owning("Tom"))
     assert not fresh.take("lost")
     assert (stale.open, fresh.open) == (False, True)
+
+
+def test_options_are_taken_off_the_end_unless_they_are_quoted(board):
+    options = 'Options: >$How quiet "by car"'
+    board.raw(protocol=stimulus("go to >$X", "<$X <$How", options))
+    orders = ["go to Stand by Me", "go to Inn BY CAR quiet", 'go to "All quiet"']
+    texts = [board.order(order).text for order in orders]
+    assert texts == ["Stand by Me []", "Inn [by car, quiet]", "All quiet []"]
+    assert "go to X [quiet|by car]" in board.order("help").text

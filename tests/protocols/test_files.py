@@ -1,0 +1,67 @@
+import pytest
+
+from support.switchboard import Switchboard
+from townsfolk.protocols import files
+from townsfolk.protocols.connection import Connection
+from townsfolk.protocols.errors import TownsfolkError
+from townsfolk.protocols.serving import at_once
+
+READER = """
+Service: MSG_BUFFER read >$File  Answer: (Text)
+Stimulus: MSG_BUFFER show >$File
+Reaction: READER MSG_BUFFER read <$File
+Reaction: SERVER WAIT_FOR_UPDATE (Text) >$Text
+Reaction: SERVER REPLY <$Text
+EndReact.
+"""
+
+
+def expand(data, referred):
+    """Each word of a file that has a dot in it stands for another file."""
+    return " ".join(
+        word if "." not in word else expand(referred(word) or b"missing", referred)
+        for word in data.decode().split()
+    )
+
+
+@pytest.fixture
+def board(tmp_path, monkeypatch):
+    async def read(job, name):
+        return [await files.read_named(reader, job, name, at_once, expand)]
+
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "my art" / "parts").mkdir(parents=True)
+    board, board.files = Switchboard(), files.NamedFiles()
+    reader = board.join(Connection(kind="READER", protocol=READER, handlers={"read": read}))
+    giver = Connection(kind="GIVER", protocol=files.PROTOCOL, handlers=board.files.handlers)
+    board.console = board.join(giver)
+    return board
+
+
+def show(board, name):
+    with board.files.named_in([order := f"show {name}"]):
+        return board.order(order).text
+
+
+@pytest.mark.parametrize("name", ["my art/a.wrl", '"my art/a.wrl"'])
+def test_a_named_file_travels_with_what_it_refers_to(board, tmp_path, name):
+    (tmp_path / "my art/a.wrl").write_text("one parts/b.wrl gone.png")
+    (tmp_path / "my art/parts/b.wrl").write_text("two ./c.png")
+    (tmp_path / "my art/c.png").write_text("three")
+    assert show(board, name) == "one two three missing"
+
+
+def test_nothing_else_leaves_the_machine(board, tmp_path):
+    for secret in ("outside.png", "my art/notes.txt"):
+        (tmp_path / secret).write_text("secret")
+    (tmp_path / "my art/link.png").symlink_to(tmp_path / "outside.png")
+    (tmp_path / "my art/a.wrl").write_text(
+        f"../outside.png notes.txt link.png {tmp_path}/outside.png"
+    )
+    assert show(board, "my art/a.wrl") == "missing missing missing missing"
+    with board.files.named_in(["show a.wrl"]), pytest.raises(TownsfolkError, match="No order"):
+        board.wait(board.console.call("asset", "file", "giver-1", "outside.png", "", "from", 0))
+
+
+def test_a_missing_file_is_named(board):
+    assert show(board, "b.wrl") == "There is no file b.wrl where the order was given."
