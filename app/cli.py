@@ -21,13 +21,17 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-_CITY_HELP = "A built .gpkg, a database URL, or a map. Default: the demo town."
+_CITY_HELP = "A built .gpkg, a database URL, a map, or a town's name. Default: the demo town."
 CityArgument = Annotated[str | None, typer.Argument(metavar="[CITY]", help=_CITY_HELP)]
 Linked = Annotated[
     list[str] | None,
     typer.Option(
         "--scene", metavar="CITY", help="One more scene, such as an interior. Repeatable."
     ),
+]
+Bbox = Annotated[
+    str | None,
+    typer.Option(metavar="W,S,E,N", help="Download the map between these degrees."),
 ]
 Host = Annotated[
     str, typer.Option(help="The address to listen on. Any but loopback demands a token.")
@@ -47,6 +51,7 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
 def run(
     city: CityArgument = None,
     linked: Linked = None,
+    bbox: Bbox = None,
     host: Host = "127.0.0.1",
     port: Port = None,
     token: Token = "",
@@ -59,6 +64,7 @@ def run(
 
     # Whoever names no port does not mind which it is.
     ports = (DEFAULT_PORT, 0) if port is None else (port,)
+    city = _local(city, bbox)
     run_town(
         city, linked or [], Listening(host, ports, token), seed=seed, speed=speed, browser=browser
     )
@@ -66,16 +72,19 @@ def run(
 
 @app.command(epilog="Example: townsfolk build helsinki.osm.pbf -o helsinki.gpkg")
 def build(
-    source: Annotated[Path, typer.Argument(help="OpenStreetMap: .osm, .osm.pbf, .gz or .bz2.")],
     output: Annotated[
         str, typer.Option("--output", "-o", help="A .gpkg file or a postgresql:// URL.")
     ],
+    source: Annotated[str | None, typer.Argument(help="A map, or a town's name.")] = None,
+    bbox: Bbox = None,
     as_json: Json = False,
 ) -> None:
     """Build a city from a map, and report what was found and guessed."""
+    if not (source := _local(source, bbox)):
+        raise typer.BadParameter("give a SOURCE or --bbox")
     from townsfolk.commands.build import build_and_report
 
-    build_and_report(source, output, as_json=as_json)
+    build_and_report(Path(source), output, as_json=as_json)
 
 
 @app.command(epilog='Example: townsfolk do "add Ann at Station" "send Ann to the nearest phone"')
@@ -83,6 +92,7 @@ def do(
     orders: Annotated[list[str], typer.Argument(metavar="ORDER...", help='Try "help".')],
     city: Annotated[str | None, typer.Option(metavar="CITY", help=_CITY_HELP)] = None,
     linked: Linked = None,
+    bbox: Bbox = None,
     server: Annotated[
         str | None, typer.Option(metavar="URL", help="Give the orders to a running broker.")
     ] = None,
@@ -100,7 +110,7 @@ def do(
     names no person waits for those before it. Without --server, the town runs in this process as
     fast as it can.
     """
-    if (city or linked) and server:
+    if (city or linked or bbox) and server:
         raise typer.BadParameter("give --city or --server, not both")
     from townsfolk.commands.do import Doing, do_in_batch, do_on_server
 
@@ -108,7 +118,7 @@ def do(
     if server:
         do_on_server(doing, server, token)
     else:
-        do_in_batch(doing, city, linked or [], seed)
+        do_in_batch(doing, _local(city, bbox), linked or [], seed)
     raise typer.Exit(1 if doing.failed else 0)
 
 
@@ -136,12 +146,16 @@ def server(
     epilog=f"Example: townsfolk city helsinki.gpkg --server http://127.0.0.1:{DEFAULT_PORT}"
 )
 def city(
-    server: Server, city: CityArgument = None, linked: Linked = None, token: Token = ""
+    server: Server,
+    city: CityArgument = None,
+    linked: Linked = None,
+    bbox: Bbox = None,
+    token: Token = "",
 ) -> None:
     """Join a city to a broker."""
     from townsfolk.commands.join import join_city
 
-    join_city(city, linked or [], server, token)
+    join_city(_local(city, bbox), linked or [], server, token)
 
 
 @app.command(epilog=f"Example: townsfolk whd --server http://127.0.0.1:{DEFAULT_PORT}")
@@ -150,6 +164,12 @@ def whd(server: Server, token: Token = "", seed: Seed = 0) -> None:
     from townsfolk.commands.join import join_whd
 
     join_whd(server, token, seed=seed)
+
+
+def _local(source: str | None, bbox: str | None) -> str | None:
+    from townsfolk.sources import local_source
+
+    return local_source(source, bbox)
 
 
 def main() -> None:

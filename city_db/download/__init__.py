@@ -1,0 +1,1 @@
+"""Downloads the map of a town by name or by box, within the public services' usage policies."""
