@@ -9,7 +9,7 @@ import shapely
 from shapely import LineString, STRtree
 from shapely.geometry.base import BaseGeometry
 
-from townsfolk.city_db.model import Env, Feature, Place
+from townsfolk.city_db.model import PEDESTRIAN, Env, Feature, Place
 from townsfolk.city_db.osm import land
 from townsfolk.city_db.osm.elements import Elements, Relation, Tags, Way, read_elements
 from townsfolk.city_db.osm.places import names_of, place_of
@@ -121,7 +121,10 @@ class _Reader:
             self.add_building(identity, tags, area)
         elif land.is_square(tags) and (profile := profile_of(tags, self.unread)):
             also = "square" if "highway" in tags else ""
-            self.add_square(identity, replace(profile, kind="square"), level_of(tags), area, rings)
+            # A road that is mapped as an area has no sides: people walk all over it.
+            mobiles = profile.mobiles | ({PEDESTRIAN} if profile.is_walkable else set())
+            profile = replace(profile, kind="square", mobiles=mobiles)
+            self.add_square(identity, profile, level_of(tags), area, rings)
         else:
             self.add_cover(identity, tags, area)
         self.add_place(identity, tags, area, also)

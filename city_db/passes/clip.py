@@ -32,9 +32,10 @@ def clip(draft: Draft) -> None:
     """Set the extent, and cut the sketch down to it."""
     sketch = draft.sketch
     ways = [line.shape for line in sketch.lines if line.profile.is_walkable]
+    ways = [way for way in ways if way.length]
     if not ways and not any(area.mobiles for area in sketch.areas):
         raise nowhere_to_walk(sketch)
-    built: list[BaseGeometry] = [line.shape for line in sketch.lines]
+    built: list[BaseGeometry] = [line.shape for line in sketch.lines if line.shape.length]
     built += [area.shape for area in sketch.areas if area.kind != "water"]
     points = shapely.get_coordinates(shapely.segmentize(built, CELL))
     hull = shapely.LineString(points[_in_town(points)]).convex_hull

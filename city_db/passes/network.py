@@ -10,6 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 import shapely
+from networkx.utils import UnionFind
 from shapely import LineString
 
 from townsfolk.city_db.passes.draft import LEAST_WIDTH, Draft
@@ -22,6 +23,7 @@ GATE_GAP = 0.6  # m of a way that are left out on each side of a locked gate
 def split_lines(draft: Draft) -> None:
     """Split lines where they meet, and take out the bit at each locked gate."""
     sketch = draft.sketch
+    sketch.lines = _without_standstills(sketch.lines)
     uses = Counter(node for line in sketch.lines for node in line.nodes)
     cuts = {node for node, count in uses.items() if count > 1} | sketch.closed_nodes
     stretches = [stretch for line in sketch.lines for stretch in _split(line, cuts)]
@@ -56,6 +58,27 @@ def half_widths(line: Line) -> tuple[float, float]:
     half = max(profile.width, LEAST_WIDTH) / 2
     left, right = (half + (side.width if side else 0) for side in (profile.left, profile.right))
     return left, right
+
+
+def _without_standstills(lines: list[Line]) -> list[Line]:
+    """Successive nodes in one spot, as on a lift, become one node: every step has a direction."""
+    twins: UnionFind[int | None] = UnionFind()
+    moves = []
+    for line in lines:
+        steps = np.diff(shapely.get_coordinates(line.shape), axis=0).any(axis=1)
+        moves.append(np.flatnonzero(np.append(True, steps)))
+        for index in np.flatnonzero(~steps):
+            twins.union(line.nodes[index], line.nodes[index + 1])
+    same = {node: min(filter(None, group)) for group in twins.to_sets() for node in group}
+    return [
+        replace(
+            line,
+            nodes=tuple(same.get(line.nodes[index], line.nodes[index]) for index in kept),
+            shape=LineString(shapely.get_coordinates(line.shape)[kept]),
+        )
+        for line, kept in zip(lines, moves, strict=True)
+        if len(kept) > 1
+    ]
 
 
 def _split(line: Line, cuts: set[int | None]) -> Iterator[Line]:

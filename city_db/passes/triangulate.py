@@ -102,7 +102,8 @@ def _neighbours(triangles: Numbers) -> Numbers:
     keys, wanted = starts * size + ends, ends * size + starts
     order = np.argsort(keys)
     found = order[np.searchsorted(keys, wanted, sorter=order) % max(len(keys), 1)]
-    return np.where(keys[found] == wanted, found // 3, WALL).reshape(-1, 3)
+    mutual = (keys[found] == wanted) & (found[found] == np.arange(len(keys)))
+    return np.where(mutual, found // 3, WALL).reshape(-1, 3)
 
 
 def _link_seams(draft: Draft, corners: Vector, levels: Numbers, neighbours: Numbers) -> None:

@@ -278,3 +278,17 @@ def test_mapped_entrances_are_used_and_a_big_place_gets_several(tmp_path):
     assert not town.place("Hall").entries[0].inferred
     assert town.leaf(30, 10).inferred == {"width", "existence"}
     assert len(town.entries("Long Park")) >= 2
+
+
+def test_a_lift_drawn_as_a_way_of_no_length_joins_its_levels(tmp_path):
+    town = Map()
+    town.way((0, 0), (30, 0), highway="footway")
+    town.way((30, 0), (30.0001, 0), highway="elevator")
+    town.way((30.0001, 0), (70, 0), highway="footway", level=-1)
+    assert town.build(tmp_path).route((1, 0), (69, 0, -1)).length < 70
+
+
+def test_a_road_mapped_as_an_area_can_be_walked_on(tmp_path):
+    town = Map()
+    town.box(0, 0, 30, 30, highway="residential", area="yes")
+    assert town.build(tmp_path).route((1, 1), (29, 29)).length < 40
