@@ -10,9 +10,9 @@ from support.programs import Program
 
 PICTURE = Path(__file__).with_name("screenshot.png")
 WIDTH, HEIGHT = 1280, 720
-HEAD_START = "4s"  # of James's walk before the picture is taken
-ZOOM_OUT = 1850  # pixels of the mouse wheel; near enough for the camera to dodge walls
-TURN, TILT = 45, -2  # pixels of a drag to the right and downwards
+HEAD_START = "76s"  # of James's walk before the picture is taken
+ZOOM_OUT = 1000  # pixels of the mouse wheel; near enough for the camera to dodge walls
+TURN, TILT = -38, -8  # pixels of a drag to the right and downwards
 
 
 def take(visitor: Visitor, address: str) -> bytes:
