@@ -1,7 +1,7 @@
 """The scenes that one CITY serves, and what it knows of those that others serve."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from twisted.internet.defer import DeferredLock
@@ -22,6 +22,7 @@ class Scene:
     store: str | None = None  # the file or URL that keeps its edits, if it was opened from one
     revision: int = 0
     news: str = ""  # the last change, in words
+    holders: dict[str, str] = field(default_factory=dict)  # by the id of each reserved place
 
     @property
     def name(self) -> str:

@@ -24,6 +24,9 @@ class Database(Protocol):
     def writing(self) -> AbstractContextManager[Connection]:
         """Tables of the newest revision. Either all changes to them are kept, or none."""
 
+    def amending(self) -> AbstractContextManager[Connection]:
+        """One small transaction on a city that is there. Once it has ended, it is on the disk."""
+
     def insert(
         self, connection: Connection, tables: Mapping[Table, Columns], origin: Origin | None
     ) -> None:

@@ -1,4 +1,4 @@
-"""A city in a GeoPackage file. The file is never changed in place: a finished copy replaces it."""
+"""A city in a GeoPackage file. A save swaps in a finished copy; an edit is made in place."""
 
 import errno
 import os
@@ -16,6 +16,7 @@ from sqlalchemy.exc import DBAPIError
 
 from townsfolk.city_db.store import blobs, catalogue, revisions
 from townsfolk.city_db.store.database import Columns
+from townsfolk.city_db.store.turns import sole_writer
 from townsfolk.geometry.frames import Origin
 from townsfolk.protocols.errors import TownsfolkError
 
@@ -83,6 +84,17 @@ class GeoPackage:
             with self._replacing(revision) as connection:
                 yield connection
 
+    @contextmanager
+    def amending(self) -> Iterator[Connection]:
+        with self._explained("change"), sole_writer(self._path.parent):
+            if not self._path.exists():
+                raise self._error("change", "it is gone. Put it back, or build the city again")
+            with closing(_connect(self._path, "rw")) as raw:
+                raw.execute("PRAGMA synchronous = EXTRA")  # also flushes the journal's removal
+                with _transaction(raw, "BEGIN IMMEDIATE") as connection:
+                    revisions.demand_newest(connection, self.label)
+                    yield connection
+
     def insert(
         self, connection: Connection, tables: Mapping[Table, Columns], origin: Origin | None
     ) -> None:
@@ -109,7 +121,8 @@ class GeoPackage:
     @contextmanager
     def _replacing(self, revision: str | None) -> Iterator[Connection]:
         """Work on an up-to-date copy beside the file, which then takes its place in one step."""
-        with TemporaryDirectory(prefix=".townsfolk-", dir=self._path.parent) as folder:
+        home = self._path.parent
+        with sole_writer(home), TemporaryDirectory(prefix=".townsfolk-", dir=home) as folder:
             draft = Path(folder, "draft")
             with _drafted(draft, self._path if revision else None) as connection:
                 yield connection
@@ -171,9 +184,9 @@ def _connect(path: Path, mode: str) -> sqlite3.Connection:
 
 
 @contextmanager
-def _transaction(raw: sqlite3.Connection) -> Iterator[Connection]:
+def _transaction(raw: sqlite3.Connection, begin: str = "BEGIN") -> Iterator[Connection]:
     with create_engine("sqlite://", creator=lambda: raw, poolclass=NullPool).begin() as connection:
-        connection.exec_driver_sql("BEGIN")
+        connection.exec_driver_sql(begin)
         yield connection
 
 

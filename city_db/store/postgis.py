@@ -58,13 +58,21 @@ class PostGis:
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         with self._transaction("change") as connection:
-            connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": WRITER_LOCK})
+            _take_turn(connection)
             revision = revisions.stored_revision(connection, self.label)
             if revision is None:
                 self._prepare(connection)
             elif revision != revisions.newest_revision():
                 _back_up(connection, revision)
             revisions.upgrade(connection)
+            yield connection
+
+    @contextmanager
+    def amending(self) -> Iterator[Connection]:
+        with self._transaction("change") as connection:
+            connection.execute(text("SET LOCAL synchronous_commit = on"))
+            _take_turn(connection)
+            revisions.demand_newest(connection, self.label)
             yield connection
 
     def insert(
@@ -150,6 +158,10 @@ def _parse(url: str) -> dict[str, Any]:
     if spilled or not re.fullmatch(r"[\d,]*", str(settings.get("port", ""))):
         raise refusal
     return {"connect_timeout": CONNECT_TIMEOUT, "client_encoding": "utf8", **settings}
+
+
+def _take_turn(connection: Connection) -> None:
+    connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": WRITER_LOCK})
 
 
 def _first_line(error: BaseException | None) -> str:

@@ -37,6 +37,12 @@ def stored_revision(connection: Connection, label: str) -> str | None:
     return revision
 
 
+def demand_newest(connection: Connection, label: str) -> None:
+    """A city that was opened has the newest revision, unless it has been replaced since."""
+    if stored_revision(connection, label) != newest_revision():
+        raise TownsfolkError(f"{label} is no longer the city that was opened. Open it again.")
+
+
 def upgrade(connection: Connection) -> None:
     """Create or migrate the tables, within the connection's transaction."""
     settings = {

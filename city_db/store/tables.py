@@ -84,3 +84,16 @@ ROUTES = _table("routes", "Routes that users have named", _text("name"), _json("
 
 # A save replaces the rows of these and leaves every other table alone.
 BUILT = (CITY, MESH, ENVS, PLACES, ENTRIES, ENTRY_EXIT_POINTS, FEATURES)
+
+EDITS = _table(
+    "edits",
+    "What users have changed, in the order in which it is replayed",
+    Column("batch", Integer, nullable=False),
+    _json("edit"),
+)
+EDIT_FILES = _table(
+    "edit_files",
+    "The sounds, images and 3D models of the edits",
+    _text("name"),
+    Column("data", LargeBinary, nullable=False),
+)

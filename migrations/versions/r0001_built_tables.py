@@ -49,6 +49,8 @@ def upgrade() -> None:
         Column("latitude", Double),
     )
     _table("mesh", Column("data", LargeBinary, nullable=False))
+    _table("edits", Column("batch", Integer, nullable=False), *_texts("edit"))
+    _table("edit_files", *_texts("name"), Column("data", LargeBinary, nullable=False))
     _layer(
         "envs",
         *_texts("id", "kind", "name", "mobiles", "inferred", "properties"),

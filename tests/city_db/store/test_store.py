@@ -81,10 +81,10 @@ def test_entry_exit_points_say_which_envs_meet(target, sql):
 
 def test_other_tables_survive_a_rebuild(target, sql):
     save_city(small_city(), target)
-    sql(target, "CREATE TABLE edits AS SELECT 'mine' AS note")
+    sql(target, "CREATE TABLE mine AS SELECT 'mine' AS note")
     save_city(small_city(scene="Rebuilt"), target)
     assert load_city(target).scene == "Rebuilt"
-    assert sql(target, "SELECT note FROM edits") == [("mine",)]
+    assert sql(target, "SELECT note FROM mine") == [("mine",)]
 
 
 def test_a_save_that_fails_at_its_last_table_leaves_the_old_city(target):
