@@ -24,6 +24,7 @@ class Clip:
     displacements: Floats | None = None  # (frames, displacers) weights, usually 0 to 1
     loops: bool = False
     performer: tuple[Joint, ...] = ()  # the skeleton at rest that it was made for, if known
+    notes: tuple[str, ...] = ()  # what a reader had to guess or leave out
 
     def __post_init__(self) -> None:
         freeze(self, "rotations", np.float64, None, len(self.joints), 4)

@@ -1,26 +1,35 @@
-"""Contact sheets of posed bodies, for what only the eye can judge. It draws colours, not textures.
+"""Contact sheets of posed bodies, for what only the eye can judge.
 
 python tests/support/sheets.py FOLDER    draws the town's people, and James's gaits
+python tests/support/sheets.py FOLDER FILE...    draws each body file with all the motion files
 """
 
 import struct
 import sys
 import zlib
+from functools import cache
+from io import BytesIO
 from pathlib import Path
 
 import numba
 import numpy as np
+from PIL import Image
 
+from townsfolk.formats.scene import unit
 from townsfolk.scenes.bodies import NAMES, make_body
-from townsfolk.whd_client.animation import Situation, Skeleton, pose_all, quaternions
+from townsfolk.whd_client.animation import Mix, Situation, Skeleton, pose_all, quaternions
 from townsfolk.whd_client.plugins.catalogue import usual_hac
+from townsfolk.whd_client.plugins.player import Player
 
 LIGHT = quaternions.normalised(np.array([0.4, 0.6, 0.8]))
 
 
+skeleton_of = cache(Skeleton)
+
+
 def skinned(body, part, pose):
     """The positions and normals of a part in a pose."""
-    skeleton = Skeleton(body)
+    skeleton = skeleton_of(body)
     joints, weights = part.binding()
     positions = skeleton.carry(pose, joints, part.positions[:, None])
     normals = np.ones_like(part.positions) * LIGHT if part.normals is None else part.normals
@@ -36,19 +45,38 @@ def draw(body, pose=None, *, turn=0.0, size=(200, 400), span=(-0.05, 2.0)):
     image[int(span[1] * scale) :] = 0.7
     view = quaternions.from_angles((0, np.radians(turn), 0))
     for part in body.parts:
-        positions, normals = skinned(body, part, pose or Skeleton(body).rest)
+        positions, normals = skinned(body, part, pose or skeleton_of(body).rest)
         positions, normals = quaternions.rotate(view, positions), quaternions.rotate(view, normals)
-        light = 0.45 + 0.1 * normals[:, 1] + 0.55 * np.maximum(normals @ LIGHT, 0)
-        colours = np.multiply(part.material.colour, 1 if part.colours is None else part.colours)
-        screen = positions * (scale, -scale, 1) + (width / 2, span[1] * scale, 0)
-        _fill(image, depth, screen, part.triangles, colours * light[:, None] ** 0.6)
+        triangles = part.triangles
+        if part.material.double_sided:
+            triangles = np.vstack([triangles, triangles[:, ::-1]])
+        corners, normals = positions[triangles], normals[triangles]
+        if part.normals is None:
+            normals = unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
+            normals = normals[:, None].repeat(3, axis=1)
+        light = 0.45 + 0.1 * normals[..., 1:2] + 0.55 * np.maximum(normals @ LIGHT[:, None], 0)
+        colours = 1 if part.colours is None else part.colours[triangles]
+        colours = np.multiply(part.material.colour, colours) * light**0.6
+        screen = corners * (scale, -scale, 1) + (width / 2, span[1] * scale, 0)
+        _fill(image, depth, screen, colours, *_texture(part, triangles))
     return image.reshape(size[1], 2, size[0], 2, 3).mean(axis=(1, 3))
 
 
-@numba.njit
-def _fill(image, depth, points, triangles, colours):
-    for i, j, k in triangles:
-        (ax, ay, az), (bx, by, bz), (cx, cy, cz) = points[i], points[j], points[k]
+def _texture(part, triangles):
+    """The image with its lowest row first, and where each corner is on it."""
+    if not part.material.texture or part.texture_coordinates is None:
+        return np.ones((1, 1, 3)), np.zeros((*triangles.shape, 2))
+    return _pixels(part.material.texture.data), part.texture_coordinates[triangles]
+
+
+@cache
+def _pixels(data):
+    return np.array(Image.open(BytesIO(data)).convert("RGB"))[::-1] / 255
+
+
+@numba.njit(cache=True)
+def _fill(image, depth, corners, colours, texture, mapping):
+    for n, ((ax, ay, az), (bx, by, bz), (cx, cy, cz)) in enumerate(corners):
         area = (bx - ax) * (cy - ay) - (by - ay) * (cx - ax)
         if area >= 0:  # it faces away
             continue
@@ -61,7 +89,11 @@ def _fill(image, depth, points, triangles, colours):
                 z = u * az + v * bz + w * cz
                 if min(u, v, w) >= 0 and z > depth[y, x]:
                     depth[y, x] = z
-                    image[y, x] = u * colours[i] + v * colours[j] + w * colours[k]
+                    s, t = (u * mapping[n, 0] + v * mapping[n, 1] + w * mapping[n, 2]) % 1
+                    texel = texture[int(t * (len(texture) - 1)), int(s * (texture.shape[1] - 1))]
+                    image[y, x] = texel * (
+                        u * colours[n, 0] + v * colours[n, 1] + w * colours[n, 2]
+                    )
 
 
 def png(rows):
@@ -78,6 +110,13 @@ def png(rows):
 
 def steady_pose(body, **situation):
     return pose_all([(usual_hac(Skeleton(body)), Situation(**situation))], 0.0)[0]
+
+
+def played_pose(body, clip, seconds):
+    hac = usual_hac(skeleton_of(body))
+    hac.start(Player.of(clip, hold=True), Mix(fade=0))
+    hac.advance(seconds)
+    return pose_all([(hac, Situation())], 0.0)[0]
 
 
 def cast_sheet(detail="medium"):

@@ -12,10 +12,11 @@ import msgspec
 from townsfolk.protocols.errors import TownsfolkError
 from townsfolk.whd_client.animation import Hac, Plugin, Skeleton
 from townsfolk.whd_client.plugins.idle import Idle
+from townsfolk.whd_client.plugins.player import Player
 from townsfolk.whd_client.plugins.walking import Walking
 
 ENTRY_POINT_GROUP = "townsfolk.plugins"
-BUILT_IN = (Idle, Walking)
+BUILT_IN = (Idle, Walking, Player)
 
 
 def usual_hac(skeleton: Skeleton) -> Hac:

@@ -54,7 +54,7 @@ def test_broken_files_are_reported_and_the_rest_are_loaded(tmp_path):
     (tmp_path / "d_sound.py").write_text(MIRROR)
     catalogue = Catalogue()
     catalogue.add_folder(tmp_path)
-    assert set(catalogue.kinds) == {"idle", "walking", "mirror"}
+    assert set(catalogue.kinds) == {*Catalogue().kinds, "mirror"}
     causes = ("a_broken.*SyntaxError", "b_nameless.*has no name", "c_taken.*already")
     assert all(map(re.search, causes, catalogue.problems))
     assert len(catalogue.problems) == 3
@@ -78,7 +78,7 @@ def test_installed_plugins_are_found_by_entry_point(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "fields", "told"),
     [
-        ("miror", {}, "idle, mirror, walking"),
+        ("miror", {}, "mirror, "),
         ("mirror", {}, "missing required field `person`"),
         ("mirror", {"person": "Ann", "persn": 1}, "persn.*It takes: person"),
     ],

@@ -1,0 +1,1 @@
+"""Files that hold a motion and nothing else: BVH, MPEG-4 BAP, and the stored clip."""

@@ -1,0 +1,1 @@
+"""Fits foreign skeletons, with their meshes and motions, to H-Anim."""
