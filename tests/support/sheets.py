@@ -37,7 +37,7 @@ def skinned(body, part, pose):
     return (weights[..., None] * positions).sum(1), (weights[..., None] * normals).sum(1)
 
 
-def draw(body, pose=None, *, turn=0.0, size=(200, 400), span=(-0.05, 2.0)):
+def draw(body, pose=None, *, turn=0.0, size=(200, 400), span=(-0.05, 2.0), props=()):
     """An image of the heights in `span` (m), with the body turned to its left by `turn` degrees."""
     width, height = 2 * size[0], 2 * size[1]
     scale = height / (span[1] - span[0])

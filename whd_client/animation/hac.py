@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from operator import attrgetter
 from typing import Any, Self
 
 import msgspec
@@ -10,7 +12,7 @@ import numpy as np
 from townsfolk.protocols.errors import TownsfolkError
 from townsfolk.whd_client.animation.plugin import Layer, Mix, Moment, Neighbour, Plugin, Situation
 from townsfolk.whd_client.animation.skeleton import Pose, Skeleton
-from townsfolk.whd_client.animation.track import Contribution, Progress, Track
+from townsfolk.whd_client.animation.track import Contribution, Progress, Rank, Track, blend_stacks
 
 STATE_VERSION = 1
 
@@ -80,8 +82,8 @@ class Hac:
         self._add(plugin, mix)
 
     def stop(self, name: str) -> None:
-        """Fade a plugin out."""
-        self._running(name).progress.outcome = "stopped"
+        """Fade a plugin out, once it has wound down: someone who sits first stands up."""
+        self._running(name).dismiss()
 
     def remix(self, name: str, mix: Mix) -> None:
         """Fade a running plugin over to another weight, mask, priority or exclusiveness."""
@@ -109,12 +111,27 @@ class Hac:
     ) -> list[Contribution]:
         """Ask each plugin for its layer. They come back in rising rank, ready for the blend."""
         layers: list[Contribution] = []
-        for track in sorted(self._tracks, key=lambda track: track.plugin.same_joints):
-            if not track.hidden_by(layers):
-                elapsed = track.progress.elapsed
-                track.ask(Moment(self.skeleton, situation, time, elapsed, near))
-                layers += track.contributions()
-        return sorted(layers, key=lambda layer: layer.rank)
+        unasked = sorted(self._tracks, key=lambda track: track.plugin.same_joints)
+
+        def gather(limit: Rank | None) -> list[Contribution]:
+            """The layers below a rank, or all. No plugin is asked twice."""
+
+            def within(rank: Rank) -> bool:
+                return limit is None or rank < limit
+
+            while track := next((each for each in unasked if within(each.rank)), None):
+                unasked.remove(track)
+                if track.hidden_by(layer for layer in layers if within(layer.rank)):
+                    continue
+                elapsed, under = track.progress.elapsed, partial(below, track.rank)
+                track.ask(Moment(self.skeleton, situation, time, elapsed, near, under))
+                layers.extend(track.contributions())
+            return sorted((each for each in layers if within(each.rank)), key=attrgetter("rank"))
+
+        def below(rank: Rank) -> Pose:
+            return blend_stacks([gather(rank)], len(self.skeleton))[0]
+
+        return gather(None)
 
     def save(self) -> dict[str, Any]:
         """Its whole state, as values that JSON can hold."""

@@ -56,6 +56,18 @@ class Situation:
         """The radians that the ground under a foot rises towards the toes. Treads are level."""
         return 0.0 if self.on_steps else math.atan(self.slope)
 
+    def to_body(self, point: ArrayLike) -> Floats:
+        """A point of the city in this person's frame: x to their left, y up and z ahead."""
+        return np.asarray(self._axes() @ np.subtract(point, self.position))
+
+    def to_city(self, point: ArrayLike) -> Floats:
+        """The reverse of `to_body`."""
+        return np.asarray(np.asarray(point) @ self._axes() + self.position)
+
+    def _axes(self) -> Floats:
+        cos, sin = math.cos(self.heading), math.sin(self.heading)
+        return np.array([(-sin, cos, 0), (0, 0, 1), (cos, sin, 0)])
+
 
 @dataclass(frozen=True, slots=True)
 class Neighbour:
@@ -75,6 +87,7 @@ class Moment:
     time: float  # s on the simulation's clock
     elapsed: float  # s that the HAC has advanced since the plugin started
     near: Callable[[], Sequence[Neighbour]]  # nearest first; found only when called
+    below: Callable[[], Pose]  # what the plugins of lower priority give now; likewise
 
 
 class Layer:
@@ -131,6 +144,10 @@ class Plugin(msgspec.Struct, dict=True, forbid_unknown_fields=True):
         It is called only while a pose is needed, so never count on a steady rate.
         """
         raise NotImplementedError("it has no pose method")
+
+    def wind_down(self, elapsed: float) -> float:
+        """Called when it is told to stop. Gives the seconds that it needs before it fades out."""
+        return 0.0
 
     def stop(self) -> None:
         """Called once when it has faded out, or has raised."""

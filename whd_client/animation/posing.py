@@ -4,14 +4,11 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import pairwise
-
-import numpy as np
 
 from townsfolk.whd_client.animation.hac import Hac
 from townsfolk.whd_client.animation.plugin import Neighbour, Situation
 from townsfolk.whd_client.animation.skeleton import Pose
-from townsfolk.whd_client.animation.track import Contribution
+from townsfolk.whd_client.animation.track import Contribution, blend_stacks
 
 NEAR = 10.0  # m within which people are told of each other, unless the caller finds neighbours
 
@@ -48,27 +45,6 @@ def pose_all(
         layers = hac.contributions(situation, time, partial(neighbours, hac, situation))
         by_size[len(hac.skeleton)][hac] = layers
     for joints, batch in by_size.items():
-        for hac, pose in zip(batch, _blend(list(batch.values()), joints), strict=True):
+        for hac, pose in zip(batch, blend_stacks(list(batch.values()), joints), strict=True):
             hac.pose = pose
     return [hac.pose for hac, _ in humans]
-
-
-def _blend(stacks: list[list[Contribution]], joints: int) -> list[Pose]:
-    """The pose that each stack of layers gives, for bodies with as many joints."""
-    from townsfolk.whd_client.animation.blend import blend  # numba takes 0.4 s to load
-
-    layers = [layer for stack in stacks for layer in stack]
-    closes = [
-        this != above
-        for stack in stacks
-        for this, above in pairwise([*(layer.rank for layer in stack), None])
-    ]
-    rotations, shifts = blend(
-        np.array([layer.rotations for layer in layers], np.float64).reshape(-1, joints, 4),
-        np.array([layer.shift for layer in layers], np.float64).reshape(-1, 3),
-        np.array([layer.weights for layer in layers], np.float64).reshape(-1, joints),
-        np.array(closes, np.bool_),
-        np.cumsum([0, *map(len, stacks)]),
-    )
-    rotations.flags.writeable = shifts.flags.writeable = False  # neighbours' plugins see them
-    return list(map(Pose, rotations, shifts))

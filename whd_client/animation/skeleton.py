@@ -43,6 +43,7 @@ class Skeleton:
     """Make one for each body, and share it among the people who have that body."""
 
     def __init__(self, body: Body) -> None:
+        self.body = body
         self.names = tuple(joint.name for joint in body.joints)
         self.index = {name: index for index, name in enumerate(self.names)}
         self.parents = tuple(joint.parent or 0 for joint in body.joints)  # the root is its own
@@ -91,12 +92,13 @@ class Skeleton:
         if name == "lower_body":
             return ~self._part("upper_body")
         if name in REGIONS:
-            return self._below(REGIONS[name])
+            return self.below(REGIONS[name])
         known = [*REGIONS, "lower_body", *self.names]
         close = ", ".join(match for match, *_ in process.extract(name, known, limit=3))
         raise TownsfolkError(f"This body has no joint or region {name!r}. Try one of: {close}.")
 
-    def _below(self, tops: Iterable[str]) -> NDArray[np.bool_]:
+    def below(self, tops: Iterable[str]) -> NDArray[np.bool_]:
+        """Which joints are among `tops`, or hang from one of them."""
         inside = np.isin(self.names, list(tops))
         for joint, parent in enumerate(self.parents):
             inside[joint] |= inside[parent]

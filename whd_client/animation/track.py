@@ -1,7 +1,9 @@
 """One plugin within a HAC: its fades, its changes of mix, and its failure."""
 
 import logging
+import math
 from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 import msgspec
@@ -11,7 +13,7 @@ from townsfolk.formats.values import Floats
 from townsfolk.whd_client.animation import quaternions
 from townsfolk.whd_client.animation.easing import ease
 from townsfolk.whd_client.animation.plugin import Layer, Mix, Moment, Plugin
-from townsfolk.whd_client.animation.skeleton import Skeleton
+from townsfolk.whd_client.animation.skeleton import Pose, Skeleton
 
 _log = logging.getLogger(__name__)
 _T = TypeVar("_T")
@@ -38,6 +40,7 @@ class Progress(msgspec.Struct, kw_only=True):
     silent: bool = False  # its last answer was None
     outcome: str = ""  # why it is fading out for good: "done", "stopped" or "failed"
     error: str = ""
+    lingers: float = 0.0  # s that it may still wind down, though stopped, before it fades
 
 
 class Track:
@@ -61,6 +64,10 @@ class Track:
         progress = self.progress
         return progress.level == 1 and len(progress.mixes) == 1 and not progress.outcome
 
+    @property
+    def rank(self) -> Rank:
+        return self._rank(self.mix)
+
     def start(self, skeleton: Skeleton) -> None:
         self._started = not self.progress.error
         self._guarded(lambda: self.plugin.start(skeleton))
@@ -74,6 +81,13 @@ class Track:
             except Exception as error:
                 self._fail(error)
 
+    def dismiss(self) -> None:
+        """Let the plugin wind down, and then fade it out."""
+        progress = self.progress
+        progress.outcome = "stopped"
+        needed = self._guarded(lambda: float(self.plugin.wind_down(progress.elapsed)))
+        progress.lingers = needed if needed and math.isfinite(needed) else 0.0
+
     def remix(self, mix: Mix) -> None:
         self.progress.mixes.append(mix)
         self.progress.shares.append(0.0)
@@ -86,7 +100,8 @@ class Track:
             duration = self._guarded(lambda: float(self.plugin.duration()))
             if duration is not None and progress.elapsed >= duration - min(fade, duration / 2):
                 progress.outcome = "done"
-        rising = not (progress.outcome or progress.silent)
+        progress.lingers = 0.0 if progress.error else max(progress.lingers - seconds, 0.0)
+        rising = (not progress.outcome or progress.lingers > 0) and not progress.silent
         progress.level = (
             min(progress.level + step, 1.0) if rising else max(progress.level - step, 0)
         )
@@ -100,7 +115,7 @@ class Track:
         """Whether it is known that none of it would show, as with idling under a walk."""
         if not (self.plugin.same_joints and self.layer and self.steady):
             return False
-        showing, rank = self.layer.weights > 0, self._rank(self.mix)
+        showing, rank = self.layer.weights > 0, self.rank
         for other in others:
             if other.rank > rank:
                 showing &= other.weights < 1
@@ -144,6 +159,27 @@ class Track:
         _log.debug("plugin %s raised", self.plugin.name, exc_info=error)
         self.progress.outcome = "failed"
         self.progress.error = self.progress.error or f"{type(error).__name__}: {error}"
+
+
+def blend_stacks(stacks: list[list[Contribution]], joints: int) -> list[Pose]:
+    """The pose that each stack of layers gives, for bodies with as many joints."""
+    from townsfolk.whd_client.animation.blend import blend  # numba takes 0.4 s to load
+
+    layers = [layer for stack in stacks for layer in stack]
+    closes = [
+        this != above
+        for stack in stacks
+        for this, above in pairwise([*(layer.rank for layer in stack), None])
+    ]
+    rotations, shifts = blend(
+        np.array([layer.rotations for layer in layers], np.float64).reshape(-1, joints, 4),
+        np.array([layer.shift for layer in layers], np.float64).reshape(-1, 3),
+        np.array([layer.weights for layer in layers], np.float64).reshape(-1, joints),
+        np.array(closes, np.bool_),
+        np.cumsum([0, *map(len, stacks)]),
+    )
+    rotations.flags.writeable = shifts.flags.writeable = False  # neighbours' plugins see them
+    return list(map(Pose, rotations, shifts))
 
 
 def _weakened(rotations: Floats, weight: float) -> Floats:
