@@ -2,8 +2,10 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Coroutine, Iterable
-from contextlib import suppress
+import signal
+import threading
+from collections.abc import Callable, Coroutine, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from twisted.internet.defer import CancelledError, Deferred, DeferredList, FirstError, gatherResults
@@ -23,10 +25,24 @@ Main = Coroutine[Deferred[Any], Any, _T]
 def run_in_batch(wall: Clock, main: Main[_T]) -> _T:
     """Run until `main` ends. Instead of waiting for the next timer, the wall clock jumps to it."""
     outcome: list[_T | Failure] = []
-    Deferred.fromCoroutine(main).addBoth(outcome.append)
-    while not outcome:
-        wall.advance(max(0.0, wall.getDelayedCalls()[0].getTime() - wall.seconds()))
+    with _on_ctrl_c(lambda: outcome.append(Failure(CancelledError()))):
+        Deferred.fromCoroutine(main).addBoth(outcome.append)
+        while not outcome:
+            wall.advance(max(0.0, wall.getDelayedCalls()[0].getTime() - wall.seconds()))
     return _result(outcome[0])
+
+
+@contextmanager
+def _on_ctrl_c(action: Callable[[], None]) -> Iterator[None]:
+    """Inside a Deferred, a KeyboardInterrupt would only fail whichever order it happened to hit."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGINT, lambda *_: action())
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
 
 
 def run_on_reactor(main: Callable[[Any], Main[object]]) -> None:

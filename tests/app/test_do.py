@@ -4,7 +4,7 @@ import json
 import numpy as np
 import pytest
 
-from support.programs import do, townsfolk
+from support.programs import Program, do, townsfolk
 from support.switchboard import Town
 from townsfolk.commands.do import Doing
 from townsfolk.geometry.position import Position
@@ -111,6 +111,13 @@ def test_a_failed_order_is_told_and_the_others_go_on():
     assert done.returncode == 1
     assert done.stderr.startswith('send James to Atlantis: There is no place called "Atlantis"')
     assert done.stdout.startswith("James is ")
+
+
+def test_ctrl_c_ends_a_batch_quietly():
+    with Program("do", "where is James", "at 1000h: help") as batch:
+        batch.expect("James is")
+        assert batch.stop() == 130
+    assert "Traceback" not in batch.output
 
 
 def test_a_paused_batch_does_not_hang():
