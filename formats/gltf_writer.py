@@ -149,7 +149,7 @@ def _add_material(file: _File, material: Material, *, mapped: bool) -> int:
         surface["baseColorTexture"] = {"index": file.add("textures", {"source": source})}
     described = {
         "pbrMetallicRoughness": surface,
-        "alphaMode": "OPAQUE" if material.opacity == 1 else "BLEND",
+        "alphaMode": "BLEND" if material.opacity < 1 else "MASK" if material.cutout else "OPAQUE",
         "doubleSided": material.double_sided,
     }
     return file.add("materials", described)

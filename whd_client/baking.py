@@ -8,6 +8,7 @@ import numpy as np
 from townsfolk.formats.body import Body
 from townsfolk.formats.clip import Clip
 from townsfolk.formats.gltf_writer import write_glb
+from townsfolk.formats.merging import merged_parts
 from townsfolk.whd_client.animation import Situation, Skeleton, pose_all
 from townsfolk.whd_client.plugins import idle
 from townsfolk.whd_client.plugins.catalogue import usual_hac
@@ -18,8 +19,8 @@ _INTERVALS = 48  # between the frames of a clip
 
 
 def bake_glb(body: Body) -> bytes:
-    """The body as a skinned GLB whose clips are those of `bake_clips`."""
-    return write_glb(replace(body, clips=bake_clips(body)))
+    """The body as a skinned GLB of `merged_parts`, whose clips are those of `bake_clips`."""
+    return write_glb(replace(body, parts=merged_parts(body.parts), clips=bake_clips(body)))
 
 
 def bake_clips(body: Body) -> tuple[Clip, ...]:

@@ -34,7 +34,7 @@ class _Joint:
     parent: int | None
     line: Line
     offset: Floats = field(default_factory=lambda: np.zeros(3))
-    channels: list[tuple[int, str]] = field(default_factory=list)  # axis and kind
+    channels: list[str] = field(default_factory=list)
     declared: int = 0  # channels
     is_tip: bool = False
 
@@ -112,18 +112,25 @@ class Hierarchy:
         elif kind == "count":
             self._joints[self._open[-1]].declared = int(statement["count"])
         elif kind == "channel":
-            channel = statement[0].lower()
-            self._joints[self._open[-1]].channels.append(("xyz".index(channel[0]), channel[1:]))
+            self._joints[self._open[-1]].channels.append(statement[0])
+
+
+def apply_channels(
+    channels: list[str], columns: Iterator[Floats], positions: Floats
+) -> tuple[Floats, Floats]:
+    """One joint's rotations, and its (frames, 3) `positions` with those that channels replace."""
+    turn = np.eye(3)
+    for channel in map(str.lower, channels):
+        axis, column = "xyz".index(channel[0]), next(columns)
+        if channel.endswith("rotation"):
+            turn = turn @ turns.about(np.eye(3)[axis], np.radians(column))
+        elif channel.endswith("position"):
+            positions[:, axis] = column
+    return turn, positions
 
 
 def _within_parent(joint: _Joint, columns: Iterator[Floats], frames: int) -> tuple[Floats, Floats]:
-    turn, position = np.eye(3), np.tile(joint.offset, (frames, 1))
-    for axis, kind in joint.channels:
-        column = next(columns)
-        if kind == "rotation":
-            turn = turn @ turns.about(np.eye(3)[axis], np.radians(column))
-        elif kind == "position":
-            position[:, axis] = column
+    turn, position = apply_channels(joint.channels, columns, np.tile(joint.offset, (frames, 1)))
     # Most exporters write a joint's whole offset into its position channels, some only the change.
     usual = np.median(position, axis=0)
     if joint.parent is not None and np.linalg.norm(usual) < 0.5 * np.linalg.norm(joint.offset):

@@ -52,11 +52,12 @@ def find_roles(
     *,
     declared: Roles | None = None,
     poses: Floats | None = None,
+    partial: bool = False,
 ) -> Roles:
     """The role of every joint that has one. Raises FormatError unless the rig is a humanoid.
 
     `declared` is what the file itself says of its joints. `poses` is (frames, joints, 3)
-    positions, for a rig whose rest pose may not be that of a human.
+    positions, for a rig whose rest pose may not be that of a human. A `partial` rig may lack limbs.
     """
     given = _mapped(rig, file, joint_map)
     standard = standard_roles(rig)
@@ -65,12 +66,12 @@ def find_roles(
         named = _overruled(named_roles(rig), roles)
         if _has_limbs(named):
             roles = named
-        elif not declared:
+        elif not (declared and len(declared) > len(rig.names) / 2):
             shaped = shaped_roles(rig, rig.positions[None] if poses is None else poses)
             if shaped:
                 files.note("The joints' names are unknown, so they were told by their shape.")
-            roles = _overruled(shaped or named, given)
-            if not (given or shaped):
+            roles = _overruled(shaped, given) if shaped else named
+            if not (given or shaped or partial):
                 raise _no_humanoid(rig, file, roles)
     return _with_trunk(rig, roles)
 

@@ -55,7 +55,7 @@ class Stance:
         if not pairs:
             return
         column = [n for n in ("talocrural", "hip", "shoulder") if self.has(f"l_{n}", f"r_{n}")]
-        up = self._middle(column[-1]) - self._middle(column[0]) if column[1:] else UP
+        up = self.middle(column[-1]) - self.middle(column[0]) if column[1:] else UP
         left = np.sum([self.bone(f"r_{pair}", f"l_{pair}") for pair in pairs], axis=0)
         self._orient(_snapped(left, _ASKEW), _snapped(up, _LEANING))
 
@@ -89,7 +89,7 @@ class Stance:
         if not all(self.has(*bone) for bone in hanim.LIMB_BONES):
             return True
         left = unit(self.bone("r_hip", "l_hip"))
-        up = unit(self._middle("shoulder") - self._middle("hip"))
+        up = unit(self.middle("shoulder") - self.middle("hip"))
         bones = unit(np.array([self.bone(*bone) for bone in hanim.LIMB_BONES])).reshape(2, 2, 2, 3)
         mirrored = bones[:, 1] - 2 * (bones[:, 1] @ left)[..., None] * left
         return bool(
@@ -109,8 +109,8 @@ class Stance:
             self.turns[joint] = self.turns[parent] @ within_parent[joint]
         column = [name for name in (*hanim.BACK, *hanim.NECK, hanim.HEAD) if self.has(name)]
         thigh = np.linalg.norm(self.bone("l_hip", "l_knee"))
-        rises = [self.positions[self.index[name]] - self._middle("hip") for name in column]
-        trunk = self._middle("shoulder") - self._middle("hip")
+        rises = [self.positions[self.index[name]] - self.middle("hip") for name in column]
+        trunk = self.middle("shoulder") - self.middle("hip")
         up = next((rise for rise in rises if np.linalg.norm(rise) > 0.35 * thigh), trunk)
         self._orient(self.bone("r_hip", "l_hip"), up)
         for bone in pairwise(column):
@@ -130,7 +130,7 @@ class Stance:
             twist = math.atan2(np.cross(seen, hinge) @ along, seen @ hinge)
             self.turn(limb[0], turns.about(along, twist))
 
-    def _middle(self, pair: str) -> Floats:
+    def middle(self, pair: str) -> Floats:
         joints = [self.index[f"{side}_{pair}"] for side in hanim.SIDES]
         return np.asarray(self.positions[joints].mean(axis=0))
 

@@ -15,6 +15,9 @@ import numba
 import numpy as np
 from PIL import Image
 
+from townsfolk.formats.body_reader import read_body
+from townsfolk.formats.files import Folder
+from townsfolk.formats.motion_reader import read_motion
 from townsfolk.formats.scene import unit
 from townsfolk.scenes.bodies import NAMES, make_body
 from townsfolk.whd_client.animation import Mix, Situation, Skeleton, pose_all, quaternions
@@ -133,7 +136,31 @@ def gait_sheet(body, speeds=(0.6, 1.34, 3.5), turn=90):
     return png([draw(body, pose, turn=turn, size=(240, 360)) for pose in row] for row in poses)
 
 
+def motion_sheet(bodies, clips, size=(130, 230)):
+    """For each body: at rest, standing, walking, and in each clip and its own last two."""
+
+    def row(body):
+        views = [(None, 0), (steady_pose(body), 30), (steady_pose(body, speed=1.34), 90)]
+        played = (*clips, *body.clips[-2:])
+        views += [(played_pose(body, clip, 0.6 * clip.duration), 50) for clip in played]
+        images = [draw(body, pose, turn=turn, size=size) for pose, turn in views]
+        return images + [np.ones_like(images[0])] * (5 + len(clips) - len(images))
+
+    return png(map(row, bodies))
+
+
+def main(folder, *paths):
+    if not paths:
+        (folder / "cast.png").write_bytes(cast_sheet())
+        (folder / "gaits.png").write_bytes(gait_sheet(make_body("james")))
+        return
+    motions = [path for path in paths if path.suffix in (".bvh", ".bap")]
+    clips = [read_motion(path.name, path.read_bytes()) for path in motions]
+    bodies = [
+        read_body(p.name, p.read_bytes(), Folder(p.parent)) for p in paths if p not in motions
+    ]
+    (folder / "motions.png").write_bytes(motion_sheet(bodies or [make_body("james")], clips))
+
+
 if __name__ == "__main__":
-    folder = Path(sys.argv[1])
-    (folder / "cast.png").write_bytes(cast_sheet())
-    (folder / "gaits.png").write_bytes(gait_sheet(make_body("james")))
+    main(*map(Path, sys.argv[1:]))

@@ -15,6 +15,7 @@ from townsfolk.protocols.errors import TownsfolkError
 from townsfolk.whd_client.animation import Layer, Moment, Plugin, Skeleton, quaternions
 from townsfolk.whd_client.animation.easing import ease
 from townsfolk.whd_client.animation.retargeting import Retargeting
+from townsfolk.whd_client.plugins.parameters import check_range
 from townsfolk.whd_client.plugins.walking import STILL
 
 LEASH = 0.5  # m that a performer may stray from the spot
@@ -55,8 +56,7 @@ class Player(Performing, kw_only=True):
         return cls(clip=pack_clip(clip), speed=speed, loop=loop, hold=hold)
 
     def __post_init__(self) -> None:
-        if not 0.01 <= self.speed <= 100:
-            raise TownsfolkError(f"A clip's speed must be from 0.01 to 100, not {self.speed}.")
+        check_range("A clip's speed", self.speed, 0.01, 100)
         try:
             self._reel = _reel(self.clip)
         except FormatError as error:
