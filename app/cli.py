@@ -2,6 +2,7 @@
 
 import os
 import sys
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -44,6 +45,14 @@ Speed = Annotated[float, typer.Option(min=0.01, max=1000, help="Times as fast as
 Seed = Annotated[int, typer.Option(help="The same seed gives the same people.")]
 Server = Annotated[str, typer.Option(metavar="URL", help="The address that the broker printed.")]
 Token = Annotated[str, typer.Option(envvar="TOWNSFOLK_TOKEN", help="The broker's token.")]
+Start = Annotated[
+    datetime | None,
+    typer.Option(
+        formats=["%Y-%m-%d %H:%M", "%Y-%m-%dT%H:%M", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S"],
+        metavar="TIME",
+        help='The local time at which the town starts. Default: "2026-06-09 10:00".',
+    ),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
 
 
@@ -56,6 +65,7 @@ def run(
     port: Port = None,
     token: Token = "",
     seed: Seed = 0,
+    start: Start = None,
     speed: Speed = 1.0,
     browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
 ) -> None:
@@ -66,7 +76,13 @@ def run(
     ports = (DEFAULT_PORT, 0) if port is None else (port,)
     city = _local(city, bbox)
     run_town(
-        city, linked or [], Listening(host, ports, token), seed=seed, speed=speed, browser=browser
+        city,
+        linked or [],
+        Listening(host, ports, token),
+        seed=seed,
+        speed=speed,
+        start=start,
+        browser=browser,
     )
 
 
@@ -98,6 +114,7 @@ def do(
     ] = None,
     token: Token = "",
     seed: Seed = 0,
+    start: Start = None,
     trace: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write each walk as GeoJSON.")
     ] = None,
@@ -112,13 +129,15 @@ def do(
     """
     if (city or linked or bbox) and server:
         raise typer.BadParameter("give --city or --server, not both")
+    if start and server:
+        raise typer.BadParameter("give --start to the running town, not together with --server")
     from townsfolk.commands.do import Doing, do_in_batch, do_on_server
 
     doing = Doing(orders, trace=trace, verbose=verbose, as_json=as_json)
     if server:
         do_on_server(doing, server, token)
     else:
-        do_in_batch(doing, _local(city, bbox), linked or [], seed)
+        do_in_batch(doing, _local(city, bbox), linked or [], seed, start)
     raise typer.Exit(1 if doing.failed else 0)
 
 
@@ -151,11 +170,12 @@ def city(
     linked: Linked = None,
     bbox: Bbox = None,
     token: Token = "",
+    start: Start = None,
 ) -> None:
     """Join a city to a broker."""
     from townsfolk.commands.join import join_city
 
-    join_city(_local(city, bbox), linked or [], server, token)
+    join_city(_local(city, bbox), linked or [], server, token, start)
 
 
 @app.command(epilog=f"Example: townsfolk whd --server http://127.0.0.1:{DEFAULT_PORT}")

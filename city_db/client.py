@@ -2,13 +2,18 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from datetime import datetime
 from importlib.resources import files
 from typing import Protocol
 
 from townsfolk.city_db import services
 from townsfolk.city_db.city import City
+from townsfolk.city_db.routing.barriers import compile_barriers
+from townsfolk.city_db.services.asking import Asking
 from townsfolk.city_db.services.assets import Assets
 from townsfolk.city_db.services.atlas import Atlas, Scene
+from townsfolk.city_db.services.closing import Closing
+from townsfolk.city_db.services.routes import Routes
 from townsfolk.city_db.services.walking import Walking
 from townsfolk.protocols.connection import Connection
 from townsfolk.protocols.errors import TownsfolkError
@@ -16,6 +21,7 @@ from townsfolk.protocols.messages import Key
 from townsfolk.protocols.serving import Handler, Worker
 
 KIND = "DATABASE"  # as in the paper
+DEFAULT_START = datetime(2026, 6, 9, 10)  # a Tuesday; it is fixed so that runs repeat
 
 
 class Services(Protocol):
@@ -27,11 +33,17 @@ class Services(Protocol):
 SERVICES: dict[str, Callable[[Atlas], Services]] = {
     "walking": Walking,
     "assets": Assets,
+    "asking": Asking,
+    "routes": Routes,
+    "closing": Closing,
 }
 
 
 class CityClient:
-    def __init__(self, scenes: Sequence[Scene], worker: Worker) -> None:
+    def __init__(
+        self, scenes: Sequence[Scene], worker: Worker, start: datetime | None = None
+    ) -> None:
+        """`start` is the local date and time at which the simulated time is 0."""
         names = [scene.name for scene in scenes]
         if twice := [name for name in names if names.count(name) > 1]:
             raise TownsfolkError(f'Two scenes are called "{twice[0]}". Give each only once.')
@@ -45,7 +57,7 @@ class CityClient:
             handlers=handlers,
             claims=[Key("scene", name) for name in names],
         )
-        self.atlas = Atlas(scenes, self.connection, worker)
+        self.atlas = Atlas(scenes, self.connection, worker, start or DEFAULT_START)
         for make in SERVICES.values():
             handlers.update(make(self.atlas).handlers)
 
@@ -55,6 +67,7 @@ def warm_up(city: City) -> None:
     centre = city.centre()
     city.route(centre, centre)
     city.address(centre)
+    compile_barriers(city.router.graph)
     for place in [place for place in city.model.places if place.entries and place.kinds][:3]:
         with suppress(TownsfolkError):
             city.route(centre, city.find(place.kinds[0]).position)

@@ -1,4 +1,6 @@
-"""The words that people use for kinds of place."""
+"""Kinds of place: the words that people use for them, and what each kind offers."""
+
+from collections.abc import Sequence
 
 from townsfolk.city_db.spelling import fold
 
@@ -46,6 +48,55 @@ BROADER = {
     "bar": ("pub",),
 }
 
+# What can be done at a place of a kind, unless it has `actions` of its own.
+ACTIONS = {
+    ("sit",): ("bench", "chair", "sofa", "stool"),
+    ("sit", "eat"): ("table", "picnic table", "picnic site"),
+    ("make a call",): ("phone",),
+    ("post a letter",): ("post box", "post office"),
+    ("withdraw money",): ("atm", "bank"),
+    ("throw litter away",): ("bin", "recycling", "waste disposal"),
+    ("drink",): ("drinking water",),
+    ("eat", "drink", "sit"): ("cafe", "restaurant", "fast food", "food court", "ice cream"),
+    ("drink", "sit"): ("pub", "bar", "biergarten"),
+    ("dance", "drink"): ("nightclub",),
+    ("buy",): ("shop", "market", "mall", "vending machine"),
+    ("buy medicine",): ("pharmacy",),
+    ("watch a play",): ("theatre",),
+    ("watch a film",): ("cinema",),
+    ("see the exhibits",): ("museum", "gallery", "arts centre"),
+    ("look",): ("artwork", "memorial", "monument", "fountain", "viewpoint", "attraction", "tower"),
+    ("read", "borrow a book"): ("library",),
+    ("study",): ("school", "college", "university"),
+    ("pray",): ("place of worship",),
+    ("stroll", "rest"): ("park", "garden", "beach"),
+    ("stroll", "meet"): ("square",),
+    ("walk along",): ("street",),
+    ("play",): ("playground", "pitch"),
+    ("exercise",): ("fitness centre", "sports centre", "swimming pool"),
+    ("wait", "take a train"): ("station", "platform", "subway entrance"),
+    ("wait", "take a bus"): ("bus stop", "bus station"),
+    ("wait", "take a tram"): ("tram stop",),
+    ("take a taxi",): ("taxi",),
+    ("rent a bicycle",): ("bicycle rental",),
+    ("park",): ("parking", "bicycle parking", "motorcycle parking"),
+    ("refuel",): ("fuel", "charging station"),
+    ("sleep",): ("hotel", "hostel", "guest house", "bed"),
+    ("see a doctor",): ("doctor", "clinic", "hospital", "dentist"),
+    ("get a haircut",): ("hairdresser",),
+    ("use the toilet",): ("toilet",),
+    ("ask for help",): ("police", "fire station", "information", "town hall"),
+}
+
+# How many people a place of a kind holds, unless it has a `capacity` of its own.
+CAPACITIES = {"bench": 3, "chair": 1, "stool": 1, "phone": 1, "atm": 1}
+# Here the map's capacity counts vehicles.
+FOR_VEHICLES = frozenset(
+    {"parking", "bicycle parking", "motorcycle parking", "parking space", "parking entrance"}
+    | {"bicycle rental", "car sharing", "taxi", "charging station"}
+)
+
+_ACTIONS = {kind: actions for actions, kinds in ACTIONS.items() for kind in kinds}
 _ROWS = {word: row for row in SYNONYMS for word in row}
 
 
@@ -53,3 +104,9 @@ def words_for(kind: str) -> list[str]:
     """The folded words that stand for a kind."""
     kind = fold(kind)
     return [*_ROWS.get(kind, (kind,)), *(word for word in BROADER if kind in BROADER[word])]
+
+
+def actions_for(kinds: Sequence[str]) -> tuple[str, ...]:
+    """The actions of the most telling kind that has any."""
+    words = (word for kind in kinds for word in (kind, *words_for(kind)))
+    return next((_ACTIONS[word] for word in words if word in _ACTIONS), ())

@@ -29,8 +29,18 @@ def listed(words: Sequence[str], conjunction: str) -> str:
     return f" {conjunction} ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
+def capital(text: str) -> str:
+    """Text at the start of a sentence. A name keeps its own spelling."""
+    return f"T{text[1:]}" if text.startswith("the ") else text
+
+
 def kind_of(place: Place) -> str:
     return place.kinds[0] if place.kinds else "place"
+
+
+def label_of(place: Place) -> str:
+    """What a sentence calls a place: its name, or "the bench"."""
+    return place.name or f"the {kind_of(place)}"
 
 
 class Gazetteer:
@@ -67,6 +77,10 @@ class Gazetteer:
         if len({tuple(place.id for place in meaning.places) for meaning in meanings}) == 1:
             return replace(meanings[0], is_typo=True)
         raise self._unknown(query, [*guesses, *alike(bare, self._known, SUGGESTIONS)])
+
+    def bearers(self, name: str) -> Sequence[Place]:
+        """Every place that answers to a name, whatever its claim."""
+        return self._names.get(_key(fold(name)), ())
 
     def _learn_names(self, place: Place) -> set[str]:
         spellings = {fold(name): name for name in (*place.other_names, place.name) if name}

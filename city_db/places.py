@@ -2,17 +2,20 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import shapely
 
-from townsfolk.city_db.model import CityModel, Place
-from townsfolk.city_db.names import Gazetteer, Meaning, kind_of, listed
-from townsfolk.city_db.routing.router import Router
+from townsfolk.city_db.closures import Closure, closure_of
+from townsfolk.city_db.model import CityModel, Entry, Place
+from townsfolk.city_db.names import Gazetteer, Meaning, capital, label_of, listed
+from townsfolk.city_db.routing.footways import Walker
 from townsfolk.geometry.position import Position
-from townsfolk.geometry.surface import Spot
+from townsfolk.geometry.surface import Spot, Surface
 from townsfolk.protocols.errors import TownsfolkError
 
 REACH = 50.0  # m; a spot farther than this from a place does not stand for it
@@ -37,50 +40,89 @@ class Match:
 class Finder:
     """Answers "where is ...?" with a spot that can be reached on foot."""
 
-    def __init__(self, model: CityModel, router: Router) -> None:
+    def __init__(self, model: CityModel, surface: Surface) -> None:
         self._model = model
-        self._router = router
-        self._surface = router.graph.surface
-        self._gazetteer = Gazetteer(model.places)
+        self._surface = surface
+        self.gazetteer = Gazetteer(model.places)
         self._entry_spots: dict[int, list[Spot]] = {}
 
     def fit(self, query: str) -> int:
         try:
-            meaning = self._gazetteer.look_up(query.strip())
+            meaning = self.gazetteer.look_up(query.strip())
         except TownsfolkError:
             return 0
         return 1 if meaning.is_typo else 2 if meaning.is_kind else 3
 
-    def find(self, query: str, start: Spot) -> Match:
+    def find(self, query: str, start: Spot, walker: Walker, but: Place | None = None) -> Match:
+        """`but` is a place that does not count, if others fit too."""
         query = query.strip()
-        if not query:
-            raise TownsfolkError("No place was given. Give a name, a kind of place, or LAT,LON.")
         if coordinates := _LAT_LON.fullmatch(query):
             return self._at(query, float(coordinates[1]), float(coordinates[2]), start)
-        meaning = self._gazetteer.look_up(query)
-        place, spot, is_entry = self._nearest(meaning, query, start)
+        meaning = self.meaning(query)
+        if others := [place for place in meaning.places if place is not but]:
+            meaning = replace(meaning, places=others)
+        place, spot, is_entry = self._nearest(_open(meaning, query, walker), query, start, walker)
         gap = 0.0 if is_entry else float(shapely.distance(place.shape, shapely.Point(spot.point)))
-        notes = _matched(query, meaning, place), _others(meaning, place), _short_of(gap)
+        notes = matched(query, meaning, place), _others(meaning, place), _short_of(gap)
         return Match(
             position=spot.position(self._model.scene),
             place=place,
-            label=_label(place),
+            label=label_of(place),
             note=" ".join(filter(None, notes)),
         )
 
-    def _nearest(self, meaning: Meaning, query: str, start: Spot) -> tuple[Place, Spot, bool]:
+    def identify(self, query: str, start: Spot, walker: Walker) -> Match:
+        """As `find`, but a place that nobody can walk to is an answer too."""
+        try:
+            return self.find(query, start, walker)
+        except TownsfolkError:
+            if _LAT_LON.fullmatch(query.strip()):
+                raise
+        meaning = self.meaning(query)
+        place = min(meaning.places, key=lambda p: p.shape.distance(shapely.Point(start.point)))
+        point = place.shape.representative_point()
+        return Match(
+            position=Position(self._model.scene, place.level, point.x, point.y, 0.0),
+            place=place,
+            label=label_of(place),
+            note=" ".join(filter(None, [matched(query, meaning, place), _others(meaning, place)])),
+        )
+
+    def meaning(self, query: str) -> Meaning:
+        if not query.strip():
+            raise TownsfolkError("No place was given. Give a name, a kind of place, or LAT,LON.")
+        return self.gazetteer.look_up(query.strip())
+
+    def entered_at(self, spot: Spot) -> Sequence[Place]:
+        """The places that have an entry at a spot."""
+        return self._by_entry.get(_entry_key(spot), ())
+
+    @cached_property
+    def _by_entry(self) -> dict[tuple[int, float, float], list[Place]]:
+        places = defaultdict(list)
+        for place in self._model.places:
+            for entry in place.entries:
+                places[_entry_key(entry)].append(place)
+        return places
+
+    def _nearest(
+        self, places: Sequence[Place], query: str, start: Spot, walker: Walker
+    ) -> tuple[Place, Spot, bool]:
         """The place and its spot that are nearest on foot, and whether that is an entry."""
-        pieces, places = self._surface.pieces, meaning.places
+        pieces = self._surface.pieces
         piece = int(pieces[start.triangle])
-        entries = [(p, s) for p in places for s in self._entries(p) if pieces[s.triangle] == piece]
+        entries = [(p, s) for p in places for s in self.entries(p) if pieces[s.triangle] == piece]
         options = entries or [(p, s) for p in places if (s := self._beside(p, piece))]
-        row = self._router.nearest(start, [spot for _, spot in options])
+        goals = [spot for _, spot in options]
+        row = walker.nearest(start, goals)
         if row is None:
-            what = _label(places[0]) if len(places) == 1 else f'any match for "{query}"'
-            raise _out_of_reach(what, any(self._entries(place) for place in places))
+            what = label_of(places[0]) if len(places) == 1 else f'any match for "{query}"'
+            if goals and (cause := walker.hindrance(start, goals)):
+                raise TownsfolkError(f"There is no way to {what}: {cause}.")
+            raise _out_of_reach(what, any(self.entries(place) for place in places))
         return *options[row], bool(entries)
 
-    def _entries(self, place: Place) -> list[Spot]:
+    def entries(self, place: Place) -> list[Spot]:
         if id(place) not in self._entry_spots:
             doors = (Position(self._model.scene, e.level, e.x, e.y, e.z) for e in place.entries)
             self._entry_spots[id(place)] = [s for s in map(self._surface.under, doors) if s]
@@ -148,16 +190,33 @@ class Finder:
         )
 
 
-def _label(place: Place) -> str:
-    return place.name or f"the {kind_of(place)}"
+def _entry_key(entry: Entry | Spot) -> tuple[int, float, float]:
+    return entry.level, round(entry.x, 2), round(entry.y, 2)
 
 
-def _matched(query: str, meaning: Meaning, place: Place) -> str:
+def _open(meaning: Meaning, query: str, walker: Walker) -> list[Place]:
+    places = [p for p in meaning.places if not closure_of(p, walker.closures)]
+    if not places:
+        first = meaning.places[0]
+        if any(place.name != first.name for place in meaning.places):
+            raise TownsfolkError(f'Every match for "{query}" is closed. Try "list closures".')
+        raise closed(first, walker.closures)
+    return places
+
+
+def closed(place: Place, closures: Sequence[Closure]) -> TownsfolkError:
+    """The error for a goal that one of the closures holds."""
+    name = next(closure.name for closure in closures if place.id in closure.places)
+    what = name if place.name == name else f"{capital(label_of(place))} is in {name}, which"
+    return TownsfolkError(f'{what} is closed. To let people in, order: open "{name}"')
+
+
+def matched(query: str, meaning: Meaning, place: Place) -> str:
     if query in (place.name, place.id) or (
         meaning.is_kind and not place.name and not meaning.is_typo
     ):
         return ""
-    return f'Took "{query}" to mean {_label(place)}.'
+    return f'Took "{query}" to mean {label_of(place)}.'
 
 
 def _others(meaning: Meaning, chosen: Place) -> str:

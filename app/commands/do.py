@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -87,7 +88,9 @@ class Doing:
             print(ended.text if done else f"{order}: {ended.status}. {ended.text}")
 
 
-def do_in_batch(doing: Doing, city: str | None, linked: Sequence[str], seed: int) -> None:
+def do_in_batch(
+    doing: Doing, city: str | None, linked: Sequence[str], seed: int, start: datetime | None
+) -> None:
     from townsfolk.cities import open_scenes
     from townsfolk.city_db.client import CityClient
     from townsfolk.protocols.serving import at_once
@@ -98,7 +101,7 @@ def do_in_batch(doing: Doing, city: str | None, linked: Sequence[str], seed: int
 
     wall = Clock()
     broker = Broker(wall)
-    city_client = CityClient(open_scenes(city, linked), at_once)
+    city_client = CityClient(open_scenes(city, linked), at_once, start)
 
     async def main() -> None:
         await open_town(broker, city_client, WhdClient(at_once, seed=seed))

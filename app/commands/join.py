@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from datetime import datetime
 from typing import Any
 
 from twisted.internet.defer import Deferred
@@ -15,7 +16,9 @@ from townsfolk.protocols.serving import Worker
 from townsfolk.protocols.websocket import dial, host_and_port
 
 
-def join_city(city: str | None, linked: Sequence[str], url: str, token: str) -> None:
+def join_city(
+    city: str | None, linked: Sequence[str], url: str, token: str, start: datetime | None
+) -> None:
     host_and_port(url)  # a wrong address is told before a long build
 
     from townsfolk.cities import open_scenes
@@ -23,7 +26,7 @@ def join_city(city: str | None, linked: Sequence[str], url: str, token: str) -> 
 
     scenes = open_scenes(city, linked)
     warm_up(scenes[0].city)
-    _stay_joined(lambda worker: CityClient(scenes, worker).connection, url, token)
+    _stay_joined(lambda worker: CityClient(scenes, worker, start).connection, url, token)
 
 
 def join_whd(url: str, token: str, *, seed: int) -> None:

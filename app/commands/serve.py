@@ -9,6 +9,7 @@ import threading
 import webbrowser
 from collections.abc import Sequence
 from contextlib import suppress
+from datetime import datetime
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -85,6 +86,7 @@ def run_town(
     *,
     seed: int,
     speed: float,
+    start: datetime | None,
     browser: bool,
 ) -> None:
     port = _Port(listening)
@@ -100,7 +102,7 @@ def run_town(
     async def main(reactor: Any) -> None:
         broker = Broker(reactor, port.access)
         whd = WhdClient(thread_worker(reactor), seed=seed)
-        await open_town(broker, CityClient(scenes, thread_worker(reactor)), whd)
+        await open_town(broker, CityClient(scenes, thread_worker(reactor), start), whd)
         port.serve(reactor, broker)
         print(f"{scenes[0].name} is open at {port.url}")
         if port.access.token:

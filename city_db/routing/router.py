@@ -1,20 +1,25 @@
 """Routes for one profile."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from townsfolk.city_db.model import Env
+from townsfolk.city_db.routing.barriers import Barrier, Ends
 from townsfolk.city_db.routing.graph import Graph, corridor_through, distances_in_cell, ways_out
 from townsfolk.city_db.routing.profiles import Profile
-from townsfolk.city_db.routing.search import UNREACHED, Searcher, Terminals, millimetres
+from townsfolk.city_db.routing.search import UNREACHED, Searcher, Terminals, millimetres, regions
 from townsfolk.geometry.compiled import Floats, Indices
 from townsfolk.geometry.smoothing import Ground, corner_margins, smooth
 from townsfolk.geometry.straightening import straighten
 from townsfolk.geometry.surface import Spot
+
+NOWHERE = -1  # the region of a spot that no node can be reached from
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
@@ -26,6 +31,19 @@ class Route:
     length: float  # m, slopes included
     envs: tuple[str, ...]  # ids of the leaf ENVs crossed, in order
 
+    def as_way(self, scene: str) -> dict[str, Any]:
+        """As a message holds it."""
+        return {"scene": scene, "points": self.points.tolist(), "levels": self.levels.tolist()}
+
+    def then(self, rest: "Route") -> "Route":
+        """This route, followed by one that starts at its end."""
+        return Route(
+            points=np.concatenate([self.points[:-1], rest.points]),
+            levels=np.concatenate([self.levels[:-1], rest.levels]),
+            length=self.length + rest.length,
+            envs=tuple(env for env, _ in groupby(self.envs + rest.envs)),
+        )
+
 
 class _Choice(NamedTuple):
     goal: int  # row among the goals
@@ -35,17 +53,50 @@ class _Choice(NamedTuple):
 class Router:
     """Searches a graph with the costs of one profile. Threads may share one."""
 
-    def __init__(self, graph: Graph, envs: Sequence[Env], profile: Profile) -> None:
+    def __init__(
+        self, graph: Graph, envs: Sequence[Env], profile: Profile, weights: Floats | None = None
+    ) -> None:
+        """`weights` multiply the costs of the triangles, and must be equal within each cell."""
         surface, mesh = graph.surface, graph.surface.mesh
         self.graph = graph
+        self.barriers: Sequence[Barrier] = ()
         self._envs = envs
-        self._costs = costs = np.array([profile.cost(env) for env in envs], float)[mesh.envs]
+        costs = np.array([profile.cost(env) for env in envs], float)[mesh.envs]
         margins = corner_margins(mesh.triangles, surface.neighbours, costs, profile.clearance)
         self._ground = Ground(surface.corners, surface.neighbours, surface.levels, costs, margins)
+        self._costs = costs if weights is None else costs * weights
+        self._sides = costs
         edge_costs = self._priced(graph.lengths, graph.ports.triangles[graph.tails])
-        on_largest = surface.pieces[graph.node_triangles] == 0
-        hub = int(on_largest.argmax()) if on_largest.any() else None
-        self.searcher = Searcher(graph.starts, graph.ports.nodes[graph.heads], edge_costs, hub)
+        network = graph.starts, graph.ports.nodes[graph.heads], edge_costs
+        is_whole = np.isfinite(costs).all() or not len(edge_costs)
+        parts = surface.pieces[graph.node_triangles] if is_whole else regions(*network)
+        self.searcher = Searcher(*network, int(parts.argmin()) if 0 in parts else None)
+
+    def behind(self, barriers: Sequence[Barrier]) -> "Router":
+        """A router that keeps out of some barriers. It shares all that is slow to make."""
+        router = copy(self)
+        vars(router).pop("regions", None)
+        router.barriers = barriers
+        router.searcher = self.searcher.without(np.any([b.edges for b in barriers], axis=0))
+        # A corridor is straightened only over triangles of one value, so never into a barrier.
+        router._sides = (
+            np.where(np.any([b.triangles for b in barriers], axis=0), -1, 1) * self._sides
+        )
+        return router
+
+    @cached_property
+    def regions(self) -> Indices:
+        """The connected part that each node is in. The largest is 0."""
+        return regions(*self.searcher.network[:3])
+
+    def region(self, spot: Spot) -> int:
+        """The largest part of the graph that can be reached from a spot, or NOWHERE."""
+        nodes, costs = self._terminals(_ends([spot]))[2]
+        return int(min(self.regions[nodes[costs < UNREACHED]], default=NOWHERE))
+
+    def shuns(self, spot: Spot) -> bool:
+        """Whether the profile shuts out the ENV of a spot."""
+        return bool(np.isinf(self._costs[spot.triangle]))
 
     def nearest(self, start: Spot, goals: Sequence[Spot]) -> int | None:
         """The row of the goal that is cheapest to walk to, or None if none can be reached."""
@@ -59,7 +110,7 @@ class Router:
             return None
         corridor = corridor_through(self.graph.layout.cells, choice.legs)
         corners, neighbours, _ = self.graph.layout
-        corridor = straighten(corners, neighbours, self._costs, corridor, start.point, end.point)
+        corridor = straighten(corners, neighbours, self._sides, corridor, start.point, end.point)
         points, triangles = smooth(self._ground, corridor, start.point, end.point)
         crossed = self.graph.surface.mesh.envs[corridor].tolist()
         return Route(
@@ -73,33 +124,39 @@ class Router:
         with np.errstate(invalid="ignore"):
             return millimetres(lengths * self._costs[triangles])
 
-    def _terminals(self, triangles: Indices, points: Floats) -> tuple[Indices, Indices, Terminals]:
-        """The ways out of the points' cells: whose each is, the triangle it ends in, and where."""
-        layout, ports = self.graph.layout, self.graph.ports
-        rows, reached, lengths = ways_out(layout, ports, triangles, points)
-        costs = self._priced(lengths, triangles[rows])
-        return rows, ports.triangles[reached], Terminals(ports.nodes[reached], costs)
+    def _walks(self, lengths: Floats, starts: Ends, ends: Ends) -> Indices:
+        """The costs of walks that each stay within one cell."""
+        costs = self._priced(lengths, starts.triangles)
+        for barrier in self.barriers:
+            costs[barrier.blocks(starts, ends)] = UNREACHED
+        return costs
 
-    def _within_cell(
-        self, start: Spot, triangles: Indices, points: Floats
-    ) -> tuple[int, _Choice | None]:
+    def _terminals(self, spots: Ends) -> tuple[Indices, Indices, Terminals]:
+        """The ways out of the spots' cells: whose each is, the triangle it ends in, and where."""
+        layout, ports = self.graph.layout, self.graph.ports
+        rows, reached, lengths = ways_out(layout, ports, *spots)
+        exits = Ends(ports.triangles, ports.points).take(reached)
+        costs = self._walks(lengths, spots.take(rows), exits)
+        return rows, exits.triangles, Terminals(ports.nodes[reached], costs)
+
+    def _within_cell(self, start: Spot, goals: Ends) -> tuple[int, _Choice | None]:
         """The best goal that needs no gate, and its cost. A way by gates may still beat it."""
-        layout = self.graph.layout
-        rows = np.flatnonzero(layout.cells.roots[triangles] == layout.cells.roots[start.triangle])
-        if len(rows) == 0 or np.isinf(self._costs[start.triangle]):
+        layout, roots = self.graph.layout, self.graph.layout.cells.roots
+        rows = np.flatnonzero(roots[goals.triangles] == roots[start.triangle]).astype(np.int32)
+        if len(rows) == 0:
             return UNREACHED, None
-        near = triangles[rows]
-        lengths = distances_in_cell(layout, start.triangle, start.point, near, points[rows])
-        best = int(lengths.argmin())
-        legs = np.array([[start.triangle, near[best]]], np.int32)
-        return int(self._priced(lengths, near)[best]), _Choice(int(rows[best]), legs)
+        near = goals.take(rows)
+        lengths = distances_in_cell(layout, start.triangle, start.point, *near)
+        costs = self._walks(lengths, _ends([start] * len(rows)), near)
+        best = int(costs.argmin())
+        legs = np.array([[start.triangle, near.triangles[best]]], np.int32)
+        return int(costs[best]), _Choice(int(rows[best]), legs) if costs[best] < UNREACHED else None
 
     def _choose(self, start: Spot, goals: Sequence[Spot]) -> _Choice | None:
-        triangles = np.array([spot.triangle for spot in (start, *goals)], np.int32)
-        points = np.array([spot.point for spot in (start, *goals)])
-        limit, direct = self._within_cell(start, triangles[1:], points[1:])
-        _, exits, sources = self._terminals(triangles[:1], points[:1])
-        owners, entries, targets = self._terminals(triangles[1:], points[1:])
+        ends = _ends(goals)
+        limit, direct = self._within_cell(start, ends)
+        _, exits, sources = self._terminals(_ends([start]))
+        owners, entries, targets = self._terminals(ends)
         way = self.searcher.cheapest(sources, targets, limit)
         if way is None:
             return direct
@@ -110,3 +167,8 @@ class Router:
         legs[1:-1, 1] = graph.ports.triangles[graph.heads[way.edges]]
         legs[-1] = entries[way.target], goals[goal].triangle
         return _Choice(goal, legs)
+
+
+def _ends(spots: Sequence[Spot]) -> Ends:
+    triangles = np.array([spot.triangle for spot in spots], np.int32)
+    return Ends(triangles, np.array([spot.point for spot in spots]).reshape(-1, 2))

@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
-from townsfolk.geometry.compiled import Floats, Indices, kernel, step
+from townsfolk.geometry.compiled import Flags, Floats, Indices, kernel, step
 
 UNREACHED = 2**30  # mm, about 1,000 km; also the cost of a closed edge
 LANDMARKS = 16  # more give a better estimate, and cost a full search each when a city is opened
@@ -54,6 +56,17 @@ def millimetres(costs: Floats) -> Indices:
     return np.asarray(np.fmin(np.floor(costs * 1000) + 1, UNREACHED), np.int32)
 
 
+def regions(starts: Indices, heads: Indices, costs: Indices) -> Indices:
+    """For each node, the number of its connected part of the graph. The largest is 0."""
+    count = len(starts) - 1
+    links = csr_array(
+        ((costs < UNREACHED).astype(np.int8), heads, starts), shape=(count, count), copy=True
+    )
+    links.eliminate_zeros()
+    labels = connected_components(links, directed=False)[1]
+    return np.argsort(np.argsort(-np.bincount(labels), kind="stable")).astype(np.int32)[labels]
+
+
 class Searcher:
     """Finds cheapest ways in one weighted graph. Threads may share one."""
 
@@ -63,6 +76,13 @@ class Searcher:
         self.network = Network(starts, heads, costs, np.zeros((len(starts) - 1, 0), np.int32))
         if hub is not None:
             self.network = self.network._replace(landmarks=self._spread_landmarks(hub))
+
+    def without(self, edges: Flags) -> "Searcher":
+        """The same with some edges closed. No cost falls, so the landmarks' bounds still hold."""
+        starts, heads, costs, landmarks = self.network
+        searcher = Searcher(starts, heads, np.where(edges, np.int32(UNREACHED), costs), None)
+        searcher.network = searcher.network._replace(landmarks=landmarks)
+        return searcher
 
     def cheapest(
         self, sources: Terminals, targets: Terminals, limit: int = UNREACHED

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from typing import Any
 
 from twisted.internet.defer import DeferredLock
@@ -30,9 +31,12 @@ class Scene:
 
 
 class Atlas:
-    def __init__(self, scenes: Iterable[Scene], connection: Connection, worker: Worker) -> None:
+    def __init__(
+        self, scenes: Iterable[Scene], connection: Connection, worker: Worker, start: datetime
+    ) -> None:
         self.connection = connection
         self.worker = worker
+        self._start = start
         self.own = {scene.name: scene for scene in scenes}
         self.known: dict[str, streams.Scene] = {}  # on the whole broker, the earliest first
         self._entries = {name: _entry(scene) for name, scene in self.own.items()}
@@ -53,6 +57,19 @@ class Atlas:
         people = await self.connection.snapshot(streams.PEOPLE)
         everybody = streams.positions(people, await self.connection.snapshot(streams.MOTION))
         return {name: at for name, at in everybody.items() if at.scene == scene.name}
+
+    async def now(self) -> datetime:
+        """The local date and time, to the simulated second."""
+        clock = (await self.connection.snapshot("clock")).get("clock", {})
+        return self._start + timedelta(seconds=round(clock.get("time", 0)))
+
+    async def gather(self, job: Job, service: str) -> list[Any]:
+        """The values of `service SCENE` for all scenes, whichever CITY has them."""
+        return [
+            value
+            for scene in list(self.known)
+            for value in await self.connection.call(service, scene, within=job)
+        ]
 
     async def change(self, scene: Scene, make: Callable[[City], tuple[City, str]]) -> str:
         """Have the worker make the next state of a scene and the news of it, and tell everybody.

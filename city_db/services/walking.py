@@ -3,14 +3,12 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from townsfolk.city_db.city import City
+from townsfolk.city_db.city import EXACT, City
 from townsfolk.city_db.services.atlas import Atlas
 from townsfolk.city_db.services.links import Passage, main_first, passages_from
 from townsfolk.geometry.position import Position
 from townsfolk.protocols.errors import TownsfolkError
 from townsfolk.protocols.serving import Handler, Job
-
-_EXACT = 3  # the best of `City.fit`
 
 
 class Walking:
@@ -75,7 +73,7 @@ class Walking:
         fits = dict.fromkeys(scenes, 0)
         for scene in fits if len(fits) > 1 else ():
             (fits[scene],) = await self._ask(job, scene, "fit_of", place, scene)
-            if fits[scene] == _EXACT:
+            if fits[scene] == EXACT:
                 break
         return max(fits, key=fits.__getitem__)
 
@@ -101,10 +99,7 @@ def _find(city: City, place: Any, _scene: str, origin: Any, how: Any) -> list[An
 
 def _leg(city: City, *values: Any) -> list[dict[str, Any]]:
     start, end, how = Position.of(*values[:5]), Position.of(*values[5]), values[6]
-    route = city.route(start, end, how=how)
-    return [
-        {"scene": start.scene, "points": route.points.tolist(), "levels": route.levels.tolist()}
-    ]
+    return [city.route(start, end, how=how).as_way(start.scene)]
 
 
 def _where_am_i(city: City, *values: Any) -> tuple[str, dict[str, Any]]:

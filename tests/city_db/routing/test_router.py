@@ -37,8 +37,10 @@ def router_for(city, **profile):
 @settings(max_examples=10)
 @given(SEEDS)
 def test_the_search_agrees_with_networkx(seed):
-    city = patchwork(littered_square(seed), ["sidewalk", "carriageway", "steps"], seed)
-    router = router_for(city, costs={"carriageway": 3, "steps": 0.5}, closed=frozenset({"4"}))
+    city = patchwork(
+        littered_square(seed), ["sidewalk", "carriageway", "steps"] * 2 + ["path"], seed
+    )
+    router = router_for(city, costs={"carriageway": 3, "steps": 0.5, "path": np.inf})
     graph, rng = connectivity_graph(router), np.random.default_rng(seed)
     for _ in range(10):
         nodes = rng.choice(len(graph), 5, replace=False).astype(np.int32)
@@ -129,8 +131,8 @@ def test_a_walker_on_a_carriageway_makes_for_the_sidewalk(lane):
     assert lane.route(at(1, 3), at(99, 3)).envs == ("carriageway", "south", "carriageway")
 
 
-def test_a_closed_env_is_never_entered(lane):
-    router = router_for(lane, closed=frozenset({"carriageway"}))
+def test_a_kind_of_infinite_cost_is_never_entered(lane):
+    router = router_for(lane, costs={"carriageway": np.inf})
     assert router.route(lane.surface.nearest(1, 1), lane.surface.nearest(1, 9)) is None
 
 

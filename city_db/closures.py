@@ -1,0 +1,150 @@
+"""What it means to close a street, a square or a place."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import shapely
+from shapely.geometry.base import BaseGeometry
+from shapely.ops import substring
+
+from townsfolk.city_db.model import PEDESTRIAN, CityModel, Env, Place
+from townsfolk.city_db.names import listed
+from townsfolk.city_db.routing.barriers import Barrier
+from townsfolk.city_db.routing.graph import Graph
+from townsfolk.city_db.routing.ways import Way, Ways
+from townsfolk.city_db.surroundings import Surroundings
+from townsfolk.city_db.whereabouts import PARTS_OF_STREET
+
+THOROUGHFARES = frozenset({"street", "square", "bridge"})  # kinds of place
+PLUG = 1.0  # m that stay closed between two junctions, however near to each other they are
+RIM = 0.5  # m of a closed area that stay open, so that the ways along its edge do
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
+class Closure:
+    name: str
+    named: tuple[str, ...]  # ids of the places that were ordered closed
+    places: frozenset[str]  # these, and those inside them
+    ways: frozenset[str]  # ids of the centre lines that no vehicle may use
+    barrier: Barrier  # where nobody may walk
+
+
+def closure_of(place: Place, closures: Sequence[Closure]) -> Closure | None:
+    return next((closure for closure in closures if place.id in closure.places), None)
+
+
+def through(closures: Sequence[Closure], conjunction: str = "and") -> str:
+    """The end of a sentence: "through Mill Lane, which is closed"."""
+    names = listed([closure.name for closure in closures], conjunction)
+    return f"through {names}, which {'is' if len(closures) == 1 else 'are'} closed"
+
+
+class Closer:
+    """Works out the closures of one model."""
+
+    def __init__(
+        self, model: CityModel, graph: Graph, ways: Ways, surroundings: Surroundings
+    ) -> None:
+        self._model = model
+        self._graph = graph
+        self._ways = ways
+        self._surroundings = surroundings
+
+    def closure(self, places: Sequence[Place]) -> Closure:
+        """The closure of some places that share a name."""
+        name = places[0].name
+        is_street = any(THOROUGHFARES.intersection(place.kinds) for place in places)
+        ways = self._ways.named.get(name, []) if is_street else []
+        own = [row for row, (_, street) in self._leaves.items() if is_street and street == name]
+        areas = [place for place in places if place.shape.area > 0]
+
+        zone = self._along(ways, own)
+        beside = [row for row in self._in(zone) if self._is_beside(row, ways)]
+        inside = [row for area in areas for row in self._inside(area)]
+        zone = shapely.union_all([zone, *(area.shape.buffer(-RIM) for area in areas)])
+        return Closure(
+            name=name,
+            named=tuple(place.id for place in places),
+            places=frozenset(p.id for p in (*places, *self._tenants(areas))),
+            ways=frozenset(w.id for w in (*ways, *(w for a in areas for w in self._ways_in(a)))),
+            barrier=Barrier(self._graph, [*own, *beside, *inside], zone),
+        )
+
+    @cached_property
+    def _leaves(self) -> dict[int, tuple[Env, str]]:
+        """By row, each walkable ENV and the name of the street or square that it is part of."""
+        streets = {env.id: env.name for env in self._model.envs if env.kind == "street"}
+        return {
+            row: (env, env.name or streets.get(env.parent or "", ""))
+            for row, env in enumerate(self._model.envs)
+            if PEDESTRIAN in env.mobiles
+        }
+
+    def _in(self, shape: BaseGeometry) -> list[int]:
+        return [row for row in self._surroundings.env_rows(shape) if row in self._leaves]
+
+    def _along(self, ways: Sequence[Way], own: Sequence[int]) -> BaseGeometry:
+        """A street and the squares of its name, less its junctions with other streets."""
+        gaps = dict(self._junctions(ways))
+        discs = shapely.union_all([point.buffer(radius) for point, radius in gaps.items()])
+        leaves = [self._leaves[row][0] for row in own]
+        parts = [env.shape.buffer(0.1) for env in leaves if env.kind == "square" or not ways]
+        if ways:
+            reach = max(way.reach for way in ways)
+            centre = shapely.line_merge(shapely.multilinestrings([way.line for way in ways]))
+            cuts = shapely.union_all([point.buffer(0.01) for point in gaps])
+            for stretch in shapely.get_parts(centre - cuts):
+                middle = stretch.length / 2
+                plug = substring(stretch, max(middle - PLUG / 2, 0), middle + PLUG / 2)
+                core = stretch - discs
+                parts.append((core if core.length > PLUG else plug).buffer(reach, cap_style="flat"))
+        return shapely.union_all(parts)
+
+    def _junctions(self, ways: Sequence[Way]) -> Iterator[tuple[BaseGeometry, float]]:
+        """Where others cross, and how far to each side they need. Only a street crosses a road."""
+        for way in ways:
+            for node, end in zip(way.nodes, (0, -1), strict=True):
+                others = [
+                    other.reach
+                    for other in self._ways.at_node[node]
+                    if other.name != way.name and (not way.is_road or _is_street(other))
+                ]
+                if others:
+                    yield shapely.Point(way.line.coords[end][:2]), max(others) + 0.5
+
+    def _is_beside(self, row: int, ways: Sequence[Way]) -> bool:
+        """Whether an ENV of no street may be a sidewalk of these ways, or a path to their doors."""
+        env, street = self._leaves[row]
+        return not street and any(
+            way.level == env.level and (way.is_road or "existence" in env.inferred) for way in ways
+        )
+
+    def _inside(self, area: Place) -> Iterator[int]:
+        """The ENVs that close with an area. A road through it stays open, unless it is a bridge."""
+        for row in self._in(area.shape.buffer(-RIM)):
+            env = self._leaves[row][0]
+            if _closes_with(area, env.kind, env.level):
+                yield row
+
+    def _ways_in(self, area: Place) -> Iterator[Way]:
+        for row in self._ways.tree.query(area.shape.buffer(-RIM), "intersects").tolist():
+            way = self._ways.all[row]
+            if _closes_with(area, way.kind, way.level):
+                yield way
+
+    def _tenants(self, areas: Sequence[Place]) -> Iterator[Place]:
+        for area in areas:
+            for place in self._surroundings.inside(area):
+                if place.level == area.level or "building" in area.kinds:
+                    yield place
+
+
+def _is_street(way: Way) -> bool:
+    return bool(way.name) or (way.is_road and way.highway != "service")
+
+
+def _closes_with(area: Place, kind: str, level: int) -> bool:
+    if "bridge" in area.kinds:
+        return level == max(area.level, 1)
+    return level == area.level and kind not in PARTS_OF_STREET

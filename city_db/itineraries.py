@@ -1,0 +1,123 @@
+"""A route between two places, told in full: length, time, ENVs, obstacles and directions."""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import shapely
+
+from townsfolk.city_db import stretches
+from townsfolk.city_db.answers import Answer, sentences
+from townsfolk.city_db.city import City, Match
+from townsfolk.city_db.closures import closure_of
+from townsfolk.city_db.directions import LEAST, directions
+from townsfolk.city_db.model import BICYCLE, PEDESTRIAN
+from townsfolk.city_db.names import capital
+from townsfolk.city_db.places import closed
+from townsfolk.city_db.routing.profiles import Criteria
+from townsfolk.city_db.routing.roads import Terminus
+from townsfolk.city_db.stretches import Course
+from townsfolk.city_db.wording import compass, metres, number_of, roughly, tally
+from townsfolk.protocols.errors import TownsfolkError
+from townsfolk.protocols.units import duration
+
+VERBS = {PEDESTRIAN: "walk", BICYCLE: "ride"}
+
+
+def itinerary(city: City, start: Match, goal: str, how: Sequence[str] = ()) -> Answer:
+    """The best route from a place or a person to what a text stands for."""
+    criteria = Criteria.of(how)
+    end = city.identify(goal, start.position)
+    if criteria.mobile == PEDESTRIAN:
+        start = _facing(city, start, end, how)
+        end = city.find(goal, start.position, how=how)
+        course = stretches.walk(city, city.route(start.position, end.position, how=how))
+    else:
+        start = _facing(city, start, end, ())
+        course = _drive(city, start, end, criteria)
+    steps = _steps(course, start, end, criteria)
+    facts = {
+        "from": start.label,
+        "to": end.label,
+        "from_id": start.place and start.place.id,
+        "to_id": end.place and end.place.id,
+        "mobile": criteria.mobile,
+        "how": list(how),
+        "directions": steps,
+    } | _measured(city, course)
+    return Answer(_text(facts, criteria, sentences(start.note, end.note)), facts)
+
+
+def _facing(city: City, start: Match, end: Match, how: Sequence[str]) -> Match:
+    """The start, at the entry of its place that suits the goal best."""
+    if start.place:
+        with suppress(TownsfolkError):  # the way there will tell what is wrong
+            best = city.find(start.place.id, end.position, how=how)
+            return replace(start, position=best.position)
+    return start
+
+
+def _drive(city: City, start: Match, end: Match, criteria: Criteria) -> Course:
+    if end.place and closure_of(end.place, city.closures):
+        raise closed(end.place, city.closures)
+    first, last = (
+        Terminus(each.position, each.label if each.place and "street" in each.place.kinds else "")
+        for each in (start, end)
+    )
+    try:
+        legs = city.roads.route(first, last, criteria, city.closures)
+    except TownsfolkError as cause:
+        raise TownsfolkError(
+            f"There is no way from {start.label} to {end.label} {criteria}: {cause}."
+        ) from None
+    return stretches.drive(city, legs, criteria.mobile)
+
+
+def _steps(course: Course, start: Match, end: Match, criteria: Criteria) -> list[str]:
+    points = course.route.points
+    steps = []
+    if course.route.length >= 1:
+        steps = directions(course.stretches, VERBS.get(criteria.mobile, "drive"))
+    if criteria.mobile != PEDESTRIAN:
+        if (gap := math.dist(start.position[2:4], points[0, :2])) > LEAST:
+            side = compass(*(points[0, :2] - start.position[2:4]))
+            steps.insert(0, f"Start {roughly(gap)} {side} of {start.label}.")
+        if (gap := math.dist(end.position[2:4], points[-1, :2])) > LEAST:
+            side = compass(*(end.position[2:4] - points[-1, :2]))
+            return [*steps, f"Stop. {capital(end.label)} is {roughly(gap)} to the {side}."]
+    return [*steps, f"You are at {end.label}."]
+
+
+def _measured(city: City, course: Course) -> dict[str, Any]:
+    route, origin = course.route, city.model.origin
+    envs = [city.surroundings.envs[id_] for id_ in route.envs]
+    line = shapely.LineString(route.points[:, :2])
+    obstacles = []
+    for env, obstacle in city.surroundings.obstacles_in(envs):
+        x, y = shapely.shortest_line(obstacle.shape, line).coords[0][:2]
+        obstacles.append(
+            {"id": obstacle.id, "kind": obstacle.kind, "name": obstacle.name, "env": env.id}
+            | {"x": x, "y": y, "metres_off": round(obstacle.shape.distance(line), 2)}
+        )
+    return {
+        "metres": round(route.length, 2),
+        "seconds": round(course.seconds, 1),
+        "envs": [{"id": env.id, "kind": env.kind, "name": env.name} for env in envs],
+        "obstacles": obstacles,
+        **route.as_way(city.model.scene),
+        "lon_lat": origin.to_lon_lat(route.points[:, :2]).tolist() if origin else None,
+    }
+
+
+def _text(facts: dict[str, Any], criteria: Criteria, note: str) -> str:
+    head = (
+        f"From {facts['from']} to {facts['to']} {criteria}: "
+        f"{metres(facts['metres'])}, {duration(facts['seconds'])}."
+    )
+    steps = [f"{number}. {step}" for number, step in enumerate(facts["directions"], 1)]
+    kinds = [obstacle["kind"] for obstacle in facts["obstacles"]]
+    envs = number_of(len({env["id"] for env in facts["envs"]}), "ENV")
+    tail = f"It crosses {envs}, with {tally(kinds) if kinds else 'no obstacles'}."
+    return "\n".join([sentences(head, note), *steps, tail])

@@ -1,0 +1,100 @@
+"""Closing and opening streets and places, and seeing people out of them."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from townsfolk.city_db.answers import Answer
+from townsfolk.city_db.city import City
+from townsfolk.city_db.closures import Closure
+from townsfolk.city_db.names import listed
+from townsfolk.city_db.services.atlas import Atlas, Scene
+from townsfolk.geometry.position import Position
+from townsfolk.protocols import streams
+from townsfolk.protocols.errors import TownsfolkError
+from townsfolk.protocols.serving import Handler, Job
+
+
+class _UnchangedError(Exception):
+    """The city is as ordered already, so nobody need be told."""
+
+
+class Closing:
+    def __init__(self, atlas: Atlas) -> None:
+        self._atlas = atlas
+        self.handlers: dict[str, Handler] = {
+            "close_place": self._close,
+            "open_place": self._open,
+            "closures_in": atlas.asking(_closures),
+            "all_closures": self._all_closures,
+            "way_out": atlas.asking(_way_out),
+        }
+
+    async def _close(self, job: Job, place: Any, _scene: str) -> Answer:
+        scene = self._atlas.scene_of(job)
+        answer = await self._change(scene, str(place), closed=True)
+        people = await self._atlas.people_in(scene)
+        ways = await self._atlas.connection.snapshot(streams.ROUTES)
+        for name in await self._atlas.worker(_stranded, scene.city, people, ways):
+            self._atlas.connection.order(["walk", name, "out"])
+        return answer
+
+    async def _open(self, job: Job, place: Any, _scene: str) -> Answer:
+        return await self._change(self._atlas.scene_of(job), str(place), closed=False)
+
+    async def _change(self, scene: Scene, query: str, *, closed: bool) -> Answer:
+        facts: dict[str, Any] = {"closed": closed}
+
+        def make(city: City) -> tuple[City, str]:
+            closure = city.closure(query)
+            facts.update(name=closure.name, places=list(closure.named))
+            return _switched(city, closure, closed=closed)
+
+        try:
+            return Answer(await self._atlas.change(scene, make), facts)
+        except _UnchangedError as news:
+            return Answer(str(news), facts)
+
+    async def _all_closures(self, job: Job) -> Answer:
+        closures = await self._atlas.gather(job, "closures_in")
+        names = [closure["name"] for closure in closures]
+        text = f"{listed(names, 'and')} {'are' if names[1:] else 'is'}" if names else "Nothing is"
+        return Answer(f"{text} closed.", {"closures": closures})
+
+
+def _switched(city: City, closure: Closure, *, closed: bool) -> tuple[City, str]:
+    name, others = closure.name, [other for other in city.closures if other is not closure]
+    around = next((other for other in others if closure.named[0] in other.places), None)
+    if not closed and around and closure not in city.closures:
+        raise TownsfolkError(f'{name} is closed with {around.name}. Order: open "{around.name}"')
+    if closed == (closure in city.closures):
+        raise _UnchangedError(f"{name} is {'closed already' if closed else 'not closed'}.")
+    if closed:
+        return city.with_closures([*others, closure]), f"{name} is closed."
+    state = f"stays closed with {around.name}" if around else "is open again"
+    return city.with_closures(others), f"{name} {state}."
+
+
+def _closures(city: City, scene: str) -> list[dict[str, Any]]:
+    return [{"name": c.name, "scene": scene, "places": list(c.named)} for c in city.closures]
+
+
+def _stranded(city: City, people: Mapping[str, Position], ways: Mapping[str, Any]) -> list[str]:
+    """Those on closed ground who will not leave it on their way elsewhere."""
+
+    def goes_on(here: Position, way: Any) -> bool:
+        with suppress(TownsfolkError):
+            city.route(here, Position.of(here.scene, way["levels"][-1], *way["points"][-1]))
+            return True
+        return False
+
+    return [
+        name
+        for name, here in people.items()
+        if city.is_closed_at(here) and not (name in ways and goes_on(here, ways[name]))
+    ]
+
+
+def _way_out(city: City, *values: Any) -> list[dict[str, Any]]:
+    here = Position.of(*values)
+    return [city.way_out(here).as_way(here.scene)]
