@@ -10,12 +10,14 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from scipy.spatial import ConvexHull
 
-from support.sheets import draw, png
+from support.figures import stick_figure
+from support.sheets import draw, png, skeleton_of
 from townsfolk.formats.body import Material, Part
 from townsfolk.scenes import gestures
 from townsfolk.scenes.bodies import make_body
-from townsfolk.whd_client.animation import Situation, Skeleton, pose_all
+from townsfolk.whd_client.animation import Pose, Situation, pose_all, quaternions
 from townsfolk.whd_client.animation.posture import Posture
 from townsfolk.whd_client.plugins.aiming import Grasp, Look, Point, Reach
 from townsfolk.whd_client.plugins.catalogue import usual_hac
@@ -25,11 +27,9 @@ from townsfolk.whd_client.plugins.phoning import Phone
 from townsfolk.whd_client.plugins.sitting import Sit
 
 HERE = Situation(heading=0.7, position=(30, -20, 2))
-
-
-@cache
-def skeleton_of(name):
-    return Skeleton(make_body(name, "low"))
+# An adult, a stout one, a child, and a figure of few joints and no skin whose arms stick out.
+BODIES = {name: make_body(name, "low") for name in ("james", "walter", "leo")}
+BODIES["stick"] = stick_figure()
 
 
 def in_city(point):
@@ -40,8 +40,9 @@ def in_city(point):
 class Actor:
     """Someone who sets out from HERE with some plugins just started."""
 
-    def __init__(self, skeleton, *plugins, speed=0.0):
-        self.hac, self.speed, self.time, self.endings = usual_hac(skeleton), speed, 0.0, []
+    def __init__(self, body, *plugins, speed=0.0):
+        self.hac = usual_hac(skeleton_of(body))
+        self.speed, self.time, self.endings = speed, 0.0, []
         for plugin in plugins:
             self.hac.start(plugin)
         self.after(0)
@@ -64,6 +65,52 @@ class Actor:
         return [self.after(1 / fps) for _ in range(math.ceil(seconds * fps))]
 
 
+def joint(posture, name):
+    return posture.placed()[0][posture.skeleton.index[name]]
+
+
+def fastest_turn(film, fps=20):
+    """The most rad/s of any joint but the fingers."""
+    skeleton = film[0].skeleton
+    joints = ["carp" not in name or "radiocarpal" in name for name in skeleton.names]
+    rotations = np.array([posture.layer.rotations[joints] for posture in film])
+    return fps * quaternions.angle(rotations[:-1], rotations[1:]).max()
+
+
+@cache
+def trunk_skin(skeleton):
+    """The skin between hips and armpits, with each vertex's joint; the spine if there is none."""
+    trunk = ~skeleton.mask(("arms", "head", "legs"))
+    points, joints = [skeleton.centres[trunk]], [np.flatnonzero(trunk)]
+    for part in skeleton.body.parts:
+        influences, weights = part.binding()
+        strongest = influences[np.arange(len(weights)), weights.argmax(axis=1)]
+        points.append(part.positions[trunk[strongest]])
+        joints.append(strongest[trunk[strongest]])
+    points, joints = np.vstack(points), np.concatenate(joints)
+    shoulder = skeleton.centres[skeleton.index["l_shoulder"], 1]
+    kept = (points[:, 1] > 0.9 * skeleton.leg_length) & (points[:, 1] < 0.96 * shoulder)
+    return points[kept], joints[kept]
+
+
+def sunk_in_trunk(posture):
+    """Whether an elbow, forearm or palm is inside the hull of the trunk's real skin."""
+    points, joints = trunk_skin(posture.skeleton)
+    if len(points) < 20:
+        return False
+    pose = Pose(posture.layer.rotations, posture.layer.shift)
+    skin, probes = posture.skeleton.carry(pose, joints, points), []
+    for side, prefix in enumerate("lr"):
+        elbow, wrist = (joint(posture, f"{prefix}_{name}") for name in ("elbow", "radiocarpal"))
+        probes += [*np.linspace(elbow, wrist, 4), posture.palm(side)]
+    # The hull of a bent trunk would fill the hollow before the belly, so each half has its own.
+    lower = points[:, 1] < points[:, 1].min() + np.ptp(points[:, 1]) / 2
+    planes = (ConvexHull(skin[half], qhull_options="QJ").equations for half in (lower, ~lower))
+    return any(
+        ((probes @ each[:, :3].T + each[:, 3]).max(axis=1) < -0.015).any() for each in planes
+    )
+
+
 def box_between(low, high):
     corners = np.where(np.array(list(np.ndindex(2, 2, 2))), high, low)
     sides = np.array(
@@ -76,7 +123,7 @@ def box_between(low, high):
 
 def strip(body, plugins, times, turns=(0, 90), box=None, lowest=0.0, speed=0.0, size=(190, 250)):
     """One row of images: each time from each side."""
-    actor, poses = Actor(Skeleton(body), *plugins, speed=speed), []
+    actor, poses = Actor(body, *plugins, speed=speed), []
     for time in times:
         actor.after(time - actor.time)
         poses.append(actor.hac.pose)
@@ -103,7 +150,7 @@ def aim_sheet(body):
         (0.1, 0.7, 0.3),
         (-0.35, 0.8, 0.1),
         (0.1, 1.1, 0.25),
-        (-0.1, 0.35, 0.3),
+        (-0.1, 0.08, 0.25),
         (0.2, 0.7, -0.2),
     ]
     rows = []

@@ -47,8 +47,9 @@ def draw(body, pose=None, *, turn=0.0, size=(200, 400), span=(-0.05, 2.0), props
     image, depth = np.full((height, width, 3), 0.87), np.full((height, width), -np.inf)
     image[int(span[1] * scale) :] = 0.7
     view = quaternions.from_angles((0, np.radians(turn), 0))
-    for part in body.parts:
-        positions, normals = skinned(body, part, pose or skeleton_of(body).rest)
+    for part in (*body.parts, *props):  # props are parts that stay where they are
+        posed = pose if pose and part not in props else skeleton_of(body).rest
+        positions, normals = skinned(body, part, posed)
         positions, normals = quaternions.rotate(view, positions), quaternions.rotate(view, normals)
         triangles = part.triangles
         if part.material.double_sided:

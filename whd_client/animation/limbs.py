@@ -133,7 +133,7 @@ def stand_on(layer: Layer, feet: Sequence[Foot], carriage: Carriage) -> None:
     drop = _drop(spans, legs.reach, _SOFTNESS * skeleton.leg_length)
     layer.shift[1] -= drop
     spans[:, 1] += drop
-    hips, knees = _reach(legs, quaternions.rotate(quaternions.inverse(pelvis), spans), swivel)
+    hips, knees = reach_ankles(legs, quaternions.rotate(quaternions.inverse(pelvis), spans), swivel)
     shanks = quaternions.multiply(pelvis, hips, knees)
     soles = quaternions.multiply(quaternions.inverse(shanks), flat, rolled)
     for index, side in enumerate(SIDES):
@@ -154,7 +154,7 @@ def _drop(spans: Floats, reach: Floats, softness: float) -> float:
     return drop
 
 
-def _reach(legs: Legs, spans: Floats, swivel: Floats) -> tuple[Floats, Floats]:
+def reach_ankles(legs: Legs, spans: Floats, swivel: Floats) -> tuple[Floats, Floats]:
     """Two-bone inverse kinematics: the law of cosines bends the knee, then the hip aims the leg."""
     knees = np.zeros((2, 4))
     for side in range(2):

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from townsfolk.formats.values import Floats
-from townsfolk.whd_client.animation import arm_solver, fingers, quaternions, ranges
+from townsfolk.whd_client.animation import arm_solver, fingers, limbs, quaternions, ranges
 from townsfolk.whd_client.animation.anatomy import Arm, anatomy_of
 from townsfolk.whd_client.animation.arm_solver import Bulk, Goal
+from townsfolk.whd_client.animation.easing import ease
 from townsfolk.whd_client.animation.limbs import LEFTWARD
 from townsfolk.whd_client.animation.plugin import Layer
 from townsfolk.whd_client.animation.skeleton import SIDES, Pose, Skeleton
@@ -58,14 +59,29 @@ class Posture:
         chest = self.placed()[1][self.anatomy.chest]
         return quaternions.rotate(chest, np.multiply(vectors, (LEFTWARD[side], 1.0, 1.0)))
 
-    def hinge(self, forward: float) -> None:
-        """Tip the pelvis over the hips, and leave the legs where they are."""
-        hips = [self.skeleton.index.get(f"{side}_hip") for side in SIDES]
-        before, turns = self.carry(0, self.anatomy.hips), self.placed()[1]
-        self._turn([0], (forward, 0, 0))
-        self.layer.shift += before - self.carry(0, self.anatomy.hips)
-        for hip in filter(None, hips):
-            self._orient(hip, turns[hip])
+    def standing(self) -> float:
+        """From 1 while the thighs are about upright to 0 when seated, or without legs."""
+        if (legs := limbs.legs_of(self.skeleton)) is None:
+            return 0.0
+        thighs = quaternions.rotate(self.placed()[1][self._legs("hip")], legs.thighs)
+        return ease((float(-quaternions.normalised(thighs)[:, 1].mean()) - 0.6) / 0.25)
+
+    def stoop(self, hips: float, spine: float = 0.0, crouch: float = 0.0) -> None:
+        """Bend forward, and lower the hips by `crouch` metres. The feet stay and the arms hang."""
+        if not (hips or spine or crouch):
+            return
+        legs, leg = limbs.legs_of(self.skeleton), self.skeleton.leg_length
+        (positions, rotations), pivot = self.placed(), self.carry(0, self.anatomy.hips)
+        # The hips go back as the trunk goes forward, or they would topple.
+        back = self.standing() * (0.16 * leg * math.sin(hips + spine / 2) + 0.25 * crouch)
+        self._turn([0], (hips, 0, 0))
+        self.layer.shift += pivot - self.carry(0, self.anatomy.hips)
+        self.layer.shift -= (0, crouch + 0.6 * back**2 / leg, back)
+        if legs:
+            self._plant(legs, positions, rotations)
+        self.bend_spine((spine, 0, 0))
+        for arm in filter(None, self.anatomy.arms):
+            self._turn([arm.joints[0]], (-0.75 * (hips + spine), 0, 0))
 
     def bend_spine(self, angles: ArrayLike) -> None:
         """Bend the chest further forward, turn it to the left and lean it to the right."""
@@ -109,14 +125,35 @@ class Posture:
             height = (goal.place - self.placed()[0][shoulder]) @ self.outward(side, (0, 1, 0))
             high = min(max(height / arm.length, 0), 1)
             self._turn([arm.collar], (0, 0, LEFTWARD[side] * _HIGH_LIFT * high * weight))
+        rotations, weights = self.layer.rotations, self.layer.weights
         upper, fore, hand = self._solve(side, arm, goal)
+        hanging = rotations[shoulder].copy() if weights[shoulder] else None
         self._orient(shoulder, upper)
-        self.layer.rotations[elbow] = quaternions.multiply(quaternions.inverse(upper), fore)
-        self.layer.rotations[wrist] = quaternions.multiply(quaternions.inverse(fore), hand)
+        rotations[elbow] = quaternions.multiply(quaternions.inverse(upper), fore)
+        rotations[wrist] = quaternions.multiply(quaternions.inverse(fore), hand)
         self._curl(side, arm, curls)
-        moved = self.skeleton.mask((f"{('left', 'right')[side]}_hand",)).copy()
-        moved[[shoulder, elbow]] = True
-        self.layer.weights[moved] = weight
+        weights[self.skeleton.mask((f"{('left', 'right')[side]}_hand",))] = weights[elbow] = weight
+        if hanging is None:
+            weights[shoulder] = weight
+        else:  # it is on its way from where this layer had it, not from the pose below
+            rotations[shoulder] = quaternions.mixed(hanging, rotations[shoulder], weight)
+
+    def _legs(self, joint: str) -> list[int]:
+        return [self.skeleton.index[f"{side}_{joint}"] for side in SIDES]
+
+    def _plant(self, legs: limbs.Legs, positions: Floats, rotations: Floats) -> None:
+        """Bend the legs so that the feet are as they were among these places of the joints."""
+        hips, knees, ankles = map(self._legs, ("hip", "knee", "talocrural"))
+        places, turns = self.placed()
+        pelvis = quaternions.inverse(turns[[self.skeleton.parents[hip] for hip in hips]])
+        spans = quaternions.rotate(pelvis, positions[ankles] - places[hips])
+        thighs, shanks = limbs.reach_ankles(
+            legs, spans, quaternions.multiply(pelvis, rotations[hips])
+        )
+        self.layer.rotations[hips], self.layer.rotations[knees] = thighs, shanks
+        self.layer.weights[hips + knees] = 1.0
+        for ankle in ankles:
+            self._orient(ankle, rotations[ankle])
 
     def _solve(self, side: int, arm: Arm, goal: Goal) -> Floats:
         """How each of the arm's bones must be turned in the body's frame."""

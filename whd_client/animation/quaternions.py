@@ -68,6 +68,12 @@ def normalised(values: Floats) -> Floats:
     return unit
 
 
+def mixed(first: Floats, second: Floats, share: float) -> Floats:
+    """Part of the way from one rotation to another, the short way round."""
+    near = np.where((first * second).sum(axis=-1, keepdims=True) < 0, -second, second)
+    return normalised(share * near + (1 - share) * first)
+
+
 def mirrored(rotation: Floats) -> Floats:
     """The same rotation with left and right exchanged."""
     return np.asarray(rotation * (1.0, -1.0, -1.0, 1.0))

@@ -136,7 +136,7 @@ class Track:
             weights = layer.weights * layer.skeleton.mask(mix.mask)
             weights *= share * ease(self.progress.level)
             if mix.exclusive:  # it hides all others, so its weight is against the rest pose
-                rotations = _weakened(layer.rotations, mix.weight)
+                rotations = quaternions.mixed(quaternions.IDENTITY, layer.rotations, mix.weight)
                 yield Contribution(rank, rotations, layer.shift * mix.weight, weights)
             else:
                 yield Contribution(rank, layer.rotations, layer.shift, weights * mix.weight)
@@ -180,11 +180,6 @@ def blend_stacks(stacks: list[list[Contribution]], joints: int) -> list[Pose]:
     )
     rotations.flags.writeable = shifts.flags.writeable = False  # neighbours' plugins see them
     return list(map(Pose, rotations, shifts))
-
-
-def _weakened(rotations: Floats, weight: float) -> Floats:
-    near = np.where(rotations[:, 3:] < 0, -rotations, rotations)
-    return quaternions.normalised(weight * near + (1 - weight) * quaternions.IDENTITY)
 
 
 def _checked(layer: Layer | None, skeleton: Skeleton) -> Layer | None:

@@ -19,7 +19,9 @@ _WIDEST = 2.3  # rad to either side that a target is followed
 _BEHIND = 2.7  # rad from which it is so far behind that the side already taken is kept
 _SWEEP = 4.0  # rad/s at which the aim follows a target round, at the most
 _ACROSS = 0.5  # rad that a target must be over on the other side for the other hand to take over
-_CHANGE_OVER = 0.7  # s that this takes
+_STOOPING = (1.0, 0.7, 0.6)  # rad/s of hips and spine, and m/s of crouching, at the most
+_FAR_ACROSS = 0.6  # rad beyond the middle of the chest that a hand follows it
+_CHANGE_OVER = 0.7  # s that a change of hands takes
 
 
 class Attention(msgspec.Struct):
@@ -29,6 +31,8 @@ class Attention(msgspec.Struct):
     bearing: float  # rad to the left of the heading
     side: int  # of the hand that is wanted
     right: float  # the right hand's share, 0 to 1
+    step: float = 0.0  # s since the pose before
+    stoop: Vector | None = None
 
 
 class _Aiming(Plugin):
@@ -52,12 +56,9 @@ class _Aiming(Plugin):
         if (point := self._find(moment)) is None:
             return None
         posture = Posture(moment.skeleton, moment.below())
-        hips = posture.carry(0, posture.anatomy.hips)
-        x, y, z = (point - hips).tolist()
-        attention = self.attention = self._attend(math.atan2(x, z), moment.elapsed)
-        level, bearing = math.hypot(x, z), attention.bearing
-        offset = np.array([level * math.sin(bearing), y, level * math.cos(bearing)])
-        self.aim(posture, hips + offset, attention)
+        x, _, z = point - posture.carry(0, posture.anatomy.hips)
+        self.attention = self._attend(math.atan2(x, z), moment.elapsed)
+        self.aim(posture, _at_bearing(posture, point, self.attention.bearing), self.attention)
         return posture.layer
 
     def aim(self, posture: Posture, point: Floats, attention: Attention) -> None:
@@ -86,7 +87,8 @@ class _Aiming(Plugin):
         seconds = elapsed - last.elapsed
         bearing = _towards(last.bearing, bearing, _SWEEP * seconds)
         side = last.side if abs(bearing) < _ACROSS else int(bearing < 0)
-        return Attention(elapsed, bearing, side, _towards(last.right, side, seconds / _CHANGE_OVER))
+        right = _towards(last.right, side, seconds / _CHANGE_OVER)
+        return Attention(elapsed, bearing, side, right, seconds, last.stoop)
 
 
 class Look(_Aiming):
@@ -101,20 +103,29 @@ class Look(_Aiming):
 
 
 class _WithHand(_Aiming):
+    leans: ClassVar[bool] = False
+
     hand: Literal["nearer", "left", "right"] = "nearer"
 
     def aim(self, posture: Posture, point: Floats, attention: Attention) -> None:
         right = ease(attention.right) if self.hand == "nearer" else HANDS.index(self.hand)
-        self.lean(posture, point, attention.bearing, right)
+        # The chest turns further for a hand that works across it than for one that works outward.
+        [twist] = ranges.limited(0.45 * (attention.bearing - 0.45 * (1 - 2 * right)), "spine left")
+        least, most = twist - _FAR_ACROSS, twist + _FAR_ACROSS
+        bearings = max(attention.bearing, least), min(attention.bearing, most)
+        points = [_at_bearing(posture, point, bearing) for bearing in bearings]
+        posture.bend_spine((0, twist, 0))
+        if self.leans:
+            wanted = stoop_for(posture, (1 - right) * points[0] + right * points[1], right)
+            last = wanted if attention.stoop is None else np.array(attention.stoop)
+            stoop = last + np.clip(wanted - last, *np.outer((-1, 1), _STOOPING) * attention.step)
+            attention.stoop = tuple(stoop.tolist())
+            posture.stoop(*stoop)
         _look(posture, point, attention)
         for side, share in enumerate((1 - right, right)):
             if share and (arm := posture.anatomy.arms[side]):
-                goal = self.goal(posture, side, arm, point)
+                goal = self.goal(posture, side, arm, points[side])
                 posture.put_hand(side, goal, self.curls(attention.elapsed), share)
-
-    def lean(self, posture: Posture, point: Floats, bearing: float, right: float) -> None:
-        """Move the trunk. `right` is the right hand's share."""
-        posture.bend_spine((0, twist_towards(bearing, right), 0))
 
     def goal(self, posture: Posture, side: int, arm: Arm, point: Floats) -> Goal:
         raise NotImplementedError
@@ -148,10 +159,7 @@ class Reach(_WithHand):
     name = "reach"
     mix = Mix(priority=21, fade=0.7)
     landmark = "shoulder"
-
-    def lean(self, posture: Posture, point: Floats, bearing: float, right: float) -> None:
-        super().lean(posture, point, bearing, right)
-        lean_for(posture, point, right)
+    leans = True
 
     def goal(self, posture: Posture, side: int, arm: Arm, point: Floats) -> Goal:
         return touching(posture, side, arm, point)
@@ -171,31 +179,27 @@ class Grasp(Reach):
         return tuple(through((0, 0.6, 1.0), shapes, elapsed))
 
 
-def twist_towards(bearing: float, right: float) -> float:
-    """How far the chest turns left for a hand to work at a bearing: more across than outward."""
-    easiest = 0.45 * (1 - 2 * right)
-    return float(ranges.limited(0.45 * (bearing - easiest), "spine left")[0])
-
-
-def lean_for(posture: Posture, point: Floats, right: float, share: float = 1.0) -> None:
-    """Bend forward from hips and spine as far as it takes, and helps, to reach a point."""
+def stoop_for(posture: Posture, point: Floats, right: float) -> Floats:
+    """What to give `Posture.stoop`: as much as it takes, and helps, to reach a point."""
     if not (arms := [arm for arm in posture.anatomy.arms if arm]):
-        return
-    hips = posture.carry(0, posture.anatomy.hips)
+        return np.zeros(3)
+    hips, leg = posture.carry(0, posture.anatomy.hips), posture.skeleton.leg_length
     ends = posture.placed()[0][[arms[0].joints[0], arms[-1].joints[0]]]
     shoulder, target = (1 - right) * ends[0] + right * ends[1] - hips, point - hips
-    reach = 0.93 * arms[0].length + 0.4 * arms[0].hand
+    reach, radius = 0.93 * arms[0].length + 0.4 * arms[0].hand, math.hypot(*shoulder[1:])
+    hope = 1 - ease((math.hypot(target[0], target[2]) - radius - 0.7 * reach) / reach)
+    crouch = hope * posture.standing() * min(max(-0.75 * (target[1] + 0.2 * leg), 0), 0.52 * leg)
+    target[1:] += crouch * np.array([1, 0.25])
+
     # The shoulder moves on a circle about the hips. Where on it is the target within reach?
-    radius, level = math.hypot(*shoulder[1:]), max(math.hypot(*target[1:]), 1e-6)
+    far = max(math.hypot(*target[1:]), 1e-6)
     in_plane = max(reach**2 - (target[0] - shoulder[0]) ** 2, (0.5 * reach) ** 2)
-    cosine = (radius**2 + level**2 - in_plane) / (2 * radius * level)
+    cosine = (radius**2 + far**2 - in_plane) / (2 * radius * far)
     apart = math.atan2(abs(target[2]), target[1]) - math.atan2(shoulder[2], shoulder[1])
     lean = max(apart - math.acos(min(max(cosine, -1), 0.9)), 0)
-    lean *= ease((target[2] / reach + 0.1) / 0.4)  # it does not help with what is behind
-    lean *= 1 - 0.85 * ease((math.dist(point, hips) - radius - reach) / reach)  # nor if hopeless
-    hinge, spine = ranges.limited((0.65 * lean, 0.5 * lean), "hips forward", "spine forward")
-    posture.hinge(share * hinge)
-    posture.bend_spine((share * spine, 0, 0))
+    lean *= (0.15 + 0.85 * hope) * ease((target[2] / reach + 0.3) / 0.6)  # no help for behind
+    hinge, spine = ranges.limited((0.75 * lean, 0.5 * lean), "hips forward", "spine forward")
+    return np.array([hinge, spine, crouch])
 
 
 def touching(posture: Posture, side: int, arm: Arm, point: Floats) -> Goal:
@@ -218,6 +222,14 @@ def _look(posture: Posture, point: Floats, attention: Attention) -> None:
         down, left = posture.bearing(point)
         left = attention.bearing + math.remainder(left - attention.bearing, math.tau)
         posture.face(down, left)
+
+
+def _at_bearing(posture: Posture, point: Floats, bearing: float) -> Floats:
+    """The point as high and as far from the hips, so many radians to the left of the heading."""
+    hips = posture.carry(0, posture.anatomy.hips)
+    x, y, z = point - hips
+    level = math.hypot(x, z)
+    return np.asarray(hips + np.array([level * math.sin(bearing), y, level * math.cos(bearing)]))
 
 
 def _towards(value: float, wanted: float, most: float) -> float:

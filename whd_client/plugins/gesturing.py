@@ -51,7 +51,7 @@ class Gesture(Plugin):
 
         outward = (1, LEFTWARD[lead], -LEFTWARD[lead])
         if (hips := swell("hips")) is not None:
-            posture.hinge(float(hips))
+            posture.stoop(float(hips))
         if (chest := swell("chest")) is not None:
             posture.bend_spine(chest * outward)
         if (head := swell("head")) is not None:
@@ -84,5 +84,11 @@ def _move_hand(posture: Posture, side: int, score: Score, time: float) -> None:
         posture.outward(side, now("fingers", Key.direction)),
         float(now("elbow", math.radians, EASY_SWIVEL)),
     )
-    weight = ease(min(time / times[0], (score.seconds - time) / (score.seconds - times[-1])))
+    left = [score.seconds - each for each in reversed(times)]
+    weight = min(_risen(time, times), _risen(score.seconds - time, left))
     posture.put_hand(side, goal, tuple(now("curl", Key.curls, fingers.RELAXED)), weight)
+
+
+def _risen(time: float, keys: list[float]) -> float:
+    """Rises to 1 a little after the first key, so that the arm does not halt there."""
+    return ease(time / min(1.3 * keys[0], sum(keys[:2]) / len(keys[:2])))

@@ -76,6 +76,8 @@ class Manual(Plugin):
                     f"{POSE_VERSION}. Open it with the townsfolk that saved it."
                 )
             file = msgspec.convert(content, _PoseFile)
+            if file.shift and not math.isfinite(sum(file.shift)):
+                raise ValueError("its shift needs three numbers, the metres along x, y and z")
             return cls({j: _radians(j, xyz) for j, xyz in file.degrees.items()}, file.shift)
         except (ValueError, RecursionError, msgspec.ValidationError) as error:
             raise TownsfolkError(

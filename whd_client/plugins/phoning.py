@@ -40,7 +40,7 @@ class Phone(Using):
         out, lifted = ease(seconds / _TOUCHES), ease((seconds - _HOLDS) / (_LISTENS - _HOLDS))
         receiver = np.array([0, self.height, self.ahead])
         posture = Posture(moment.skeleton, moment.below())
-        aiming.lean_for(posture, receiver, right=side, share=out * (1 - lifted))
+        posture.stoop(*out * (1 - lifted) * aiming.stoop_for(posture, receiver, right=side))
         glance = 0.6 * out * (1 - lifted) * posture.bearing(receiver)[0]
         nod, turn = _talk(moment.elapsed)
         posture.bend_neck((glance + lifted * nod, lifted * turn, -0.12 * lifted * LEFTWARD[side]))

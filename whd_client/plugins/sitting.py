@@ -1,6 +1,7 @@
 """Sitting down on a seat behind, staying there, and standing up again."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from townsfolk.whd_client.animation import Layer, Mix, Moment, Skeleton, fingers
 from townsfolk.whd_client.animation.anatomy import anatomy_of
 from townsfolk.whd_client.animation.arm_solver import Goal
 from townsfolk.whd_client.animation.easing import ease, through
+from townsfolk.whd_client.animation.limbs import Foot
 from townsfolk.whd_client.animation.posture import Posture
 from townsfolk.whd_client.animation.skeleton import SIDES
 from townsfolk.whd_client.plugins.parameters import check_range
@@ -56,11 +58,12 @@ class Sit(Using):
         sag = min(max(hip_y - knee_high, -0.7 * thigh), math.sin(_SAG) * thigh)
         self._dangle = max(hip_y - sag - knee_high, 0.0)
         stretched = math.sqrt(max(shank**2 - (shank - max(knee_high - hip_y + sag, 0)) ** 2, 0))
-        ankle_z = float(legs.ankles[:, 2].mean()) if legs else 0.0
-        self._feet = hip_z + math.sqrt(thigh**2 - sag**2) + stretched - ankle_z
+        self._ankles = float(legs.ankles[:, 2].mean()) if legs else 0.0
+        self._feet = hip_z + math.sqrt(thigh**2 - sag**2) + stretched - self._ankles
         if abs(self._feet) < _NEAR_ENOUGH * leg:
             self._feet = 0.0
         self._strides = math.ceil(abs(self._feet) / (_LONGEST_STEP * leg))
+        self._still = lru_cache(maxsize=1)(self._hold)  # people sit for long, so solve it once
 
     def way_in(self) -> float:
         return self._stepping() + _LOWERING
@@ -68,15 +71,33 @@ class Sit(Using):
     def pose(self, moment: Moment) -> Layer | None:
         if moment.situation.speed >= STILL:  # whoever is moved on must not glide off seated
             return None
-        skeleton, seconds = moment.skeleton, self.progress(moment.elapsed)
+        where, skeleton = moment.situation, moment.skeleton
+        still = self._still(skeleton, self.progress(moment.elapsed), where.slope, where.incline)
+        layer, breathing = (
+            Layer(skeleton),
+            [*anatomy_of(skeleton).spine, *anatomy_of(skeleton).neck],
+        )
+        layer.rotations[:], layer.weights[:] = still.rotations, still.weights
+        layer.shift[:] = still.shift
+        below = moment.below().rotations[breathing]
+        layer.rotations[breathing] = quaternions.multiply(still.rotations[breathing], below)
+        return layer
+
+    def _hold(self, skeleton: Skeleton, seconds: float, slope: float, incline: float) -> Layer:
+        """The pose so far on the way in, without breath or glances."""
         down = max(seconds - self._stepping(), 0) / _LOWERING
         lean = float(through(*_LEAN, down))
-        feet, stood = self._place_feet(moment, seconds, down)
+        feet = self._step_back(limbs.stance(skeleton, incline), seconds, skeleton.leg_length)
+        stood = sum(foot.position[2] for foot in feet) / 2 - self._ankles
+        for side, foot in enumerate(feet):
+            x, y, z = foot.position
+            feet[side] = foot._replace(position=(x, y + slope * z + self._dangle * _slid(down), z))
 
-        posture = Posture(skeleton, moment.below())
-        hips = (1 - ease(down / 0.75)) * np.array([0, 0, stood])
-        hips += self._seated * (0, ease((down - 0.08) / 0.72), ease(down / 0.75))
-        hips[1] += 0.6 * self._dangle * math.sin(math.pi * ease(down / 0.8))  # a hop
+        posture = Posture(skeleton, skeleton.rest)
+        # Whoever cannot reach the ground first perches on the edge, and then slides back.
+        slide = 0.45 * min(self._dangle / (0.1 * skeleton.leg_length), 1)
+        back = (1 - slide) * ease(down / 0.75) + slide * _slid(down)
+        hips = self._seated * (0, ease((down - 0.08) / 0.72), back) + (0, 0, (1 - back) * stood)
         tilt = (0.7 * lean - 0.08 * ease(down), 0.0, 0.0)
         arm = posture.anatomy.hips - skeleton.centres[0]
         shift = hips + arm - quaternions.rotate(quaternions.from_angles(tilt), arm)
@@ -90,25 +111,24 @@ class Sit(Using):
     def _stepping(self) -> float:
         return _STEP * (self._strides + 1) if self._strides else 0.0
 
-    def _place_feet(
-        self, moment: Moment, seconds: float, down: float
-    ) -> tuple[list[limbs.Foot], float]:
-        """The feet, and how far ahead their middle is. They step in turn; the last step closes."""
+    def _step_back(self, stance: list[Foot], seconds: float, leg: float) -> list[Foot]:
+        """The feet take turns, each passing the other, and the last step brings them together."""
+        if not self._strides:
+            return stance
         step, within = divmod(min(seconds, self._stepping()) / _STEP, 1)
-        strides, feet, middle = max(self._strides, 1), [], 0.0
-        for side, foot in enumerate(limbs.stance(moment.skeleton, moment.situation.incline)):
+        feet = []
+        for side, foot in enumerate(stance):
             swings = step % 2 == side and step <= self._strides
-            start = max(step - 1, 0) if step % 2 == side else step
-            end = step + 1 if swings else start
-            start, end = min(start, strides), min(end, strides)
-            ahead = self._feet * (start + ease(within) * (end - start)) / strides
-            lift = 0.05 * moment.skeleton.leg_length * math.sin(math.pi * within) ** 2 * swings
-            hanging = self._dangle * ease((down - 0.15) / 0.5)
+            start, end = np.clip((step - 1, step + 1) if swings else (step, step), 0, self._strides)
+            ahead = self._feet * (start + ease(within) * (end - start)) / self._strides
+            lift = 0.05 * leg * math.sin(math.pi * within) ** 2 * swings
             x, _, z = foot.position
-            y = lift + hanging + moment.situation.slope * ahead * (not moment.situation.on_steps)
-            feet.append(foot._replace(position=(x, y, z + ahead)))
-            middle += ahead / 2
-        return feet, middle
+            feet.append(foot._replace(position=(x, lift, z + ahead)))
+        return feet
+
+
+def _slid(down: float) -> float:
+    return ease((down - 0.5) / 0.5)
 
 
 def _rest_hand(posture: Posture, side: int, weight: float) -> None:
