@@ -13,6 +13,9 @@ from rich.progress import Progress, TimeElapsedColumn
 
 from townsfolk import city_db, geometry
 from townsfolk.city_db.city import City
+from townsfolk.city_db.edits.furniture import furnish
+from townsfolk.city_db.edits.importing import import_sheet, load_sheet
+from townsfolk.city_db.edits.journal import Journal
 from townsfolk.city_db.model import CityModel
 from townsfolk.city_db.services.atlas import Scene
 from townsfolk.city_db.store import is_database_url, load_city, save_city
@@ -20,14 +23,26 @@ from townsfolk.protocols.errors import TownsfolkError
 from townsfolk.scenes import DEMO_TOWN
 
 CACHED_CITIES = 20  # the ones used last are kept
+DEMO_EDITS = DEMO_TOWN.with_name("demo-edits.csv")
 
 
 def open_scenes(city: str | None, linked: Sequence[str] = ()) -> list[Scene]:
     """A city, or the demo town, and the scenes that its doors lead to."""
-    return [
-        Scene(city=City(open_city(each)), store=each if each and _is_store(each) else None)
-        for each in (city, *linked)
-    ]
+    return [_open_scene(each) for each in (city, *linked)]
+
+
+def _open_scene(city: str | None) -> Scene:
+    journal = open_journal(city)
+    edited = City(journal.model)
+    if not city:
+        edited = import_sheet(journal, edited, load_sheet(DEMO_EDITS))
+        journal.seal()
+    return Scene(city=edited, store=journal.store, journal=journal)
+
+
+def open_journal(city: str | None) -> Journal:
+    """A city with the edits that its store keeps."""
+    return Journal(open_city(city), city if city and _is_store(city) else None)
 
 
 def open_city(city: str | None) -> CityModel:
@@ -60,7 +75,7 @@ def build_with_progress(source: Path) -> CityModel:
         def show(stage: str, done: float) -> None:
             bar.update(task, description=escape(f"{source.name}: {stage:28}"), completed=done)
 
-        return build_city(source, progress=show)
+        return furnish(build_city(source, progress=show))
 
 
 def cache_folder() -> Path:

@@ -93,6 +93,9 @@ def build(
     ],
     source: Annotated[str | None, typer.Argument(help="A map, or a town's name.")] = None,
     bbox: Bbox = None,
+    edits: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Places to add or change: CSV or GeoJSON.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Build a city from a map, and report what was found and guessed."""
@@ -100,7 +103,7 @@ def build(
         raise typer.BadParameter("give a SOURCE or --bbox")
     from townsfolk.commands.build import build_and_report
 
-    build_and_report(Path(source), output, as_json=as_json)
+    build_and_report(Path(source), output, edits, as_json=as_json)
 
 
 @app.command(epilog='Example: townsfolk do "add Ann at Station" "send Ann to the nearest phone"')

@@ -2,10 +2,11 @@
 
 import textwrap
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from townsfolk.city_db.edits.journal import Journal
 from townsfolk.city_db.model import CityModel
 
 _PARTS = ("found", "inferred", "skipped", "unreachable")
@@ -34,6 +35,24 @@ def city_text(model: CityModel) -> str:
     lines += [_row(part.capitalize(), _counts(facts[part])) for part in _PARTS]
     lines += [_row("Note", note) for note in model.report.notes]
     return "\n".join(lines)
+
+
+def edit_facts(journal: Journal, ignored_columns: Sequence[str]) -> dict[str, Any]:
+    return {
+        "edits": len(journal.lines),
+        "orphans": [{"edit": line.text, "cause": line.orphaned} for line in journal.orphans],
+        "ignored_columns": ignored_columns,
+    }
+
+
+def edit_text(journal: Journal, ignored_columns: Sequence[str]) -> list[str]:
+    orphans = journal.orphans
+    counts = {"applied": len(journal.lines) - len(orphans), "orphaned, and kept": len(orphans)}
+    lines = [_row("Edits", _counts(counts))] if journal.lines else []
+    lines += [_row("Orphan", f"{line.text}: {line.orphaned}") for line in orphans]
+    if ignored_columns:
+        lines.append(_row("Note", f"Ignored the columns {', '.join(ignored_columns)}."))
+    return lines
 
 
 def _counts(counts: Mapping[str, int]) -> str:

@@ -13,6 +13,9 @@ from townsfolk.city_db.services.asking import Asking
 from townsfolk.city_db.services.assets import Assets
 from townsfolk.city_db.services.atlas import Atlas, Scene
 from townsfolk.city_db.services.closing import Closing
+from townsfolk.city_db.services.editing import Editing
+from townsfolk.city_db.services.holding import Holding
+from townsfolk.city_db.services.objects import Objects
 from townsfolk.city_db.services.routes import Routes
 from townsfolk.city_db.services.walking import Walking
 from townsfolk.protocols.connection import Connection
@@ -36,6 +39,9 @@ SERVICES: dict[str, Callable[[Atlas], Services]] = {
     "asking": Asking,
     "routes": Routes,
     "closing": Closing,
+    "editing": Editing,
+    "objects": Objects,
+    "holding": Holding,
 }
 
 

@@ -5,16 +5,28 @@ import time
 from pathlib import Path
 
 from townsfolk.cities import build_with_progress
+from townsfolk.city_db.city import City
+from townsfolk.city_db.edits.importing import import_sheet, load_sheet
+from townsfolk.city_db.edits.journal import Journal
 from townsfolk.city_db.store import save_city
-from townsfolk.summaries import city_facts, city_text
+from townsfolk.protocols.errors import TownsfolkError
+from townsfolk.summaries import city_facts, city_text, edit_facts, edit_text
 
 
-def build_and_report(source: Path, output: str, *, as_json: bool) -> None:
+def build_and_report(source: Path, output: str, edits: Path | None, *, as_json: bool) -> None:
     began = time.monotonic()
+    sheet = load_sheet(edits) if edits else None  # so that a faulty one costs no build
     model = build_with_progress(source)
     save_city(model, output)
-    seconds = round(time.monotonic() - began, 1)
+    journal = Journal(model, output)
+    try:
+        if sheet:
+            import_sheet(journal, City(journal.model), sheet)
+    except TownsfolkError as error:
+        raise TownsfolkError(f"{error} The city itself was built and saved.") from None
+    seconds, ignored = round(time.monotonic() - began, 1), sheet.ignored if sheet else []
     if as_json:
-        print(json.dumps(city_facts(model) | {"seconds": seconds}))
+        print(json.dumps(city_facts(model) | edit_facts(journal, ignored) | {"seconds": seconds}))
     else:
-        print(f"{city_text(model)}\nBuilt and saved in {seconds} s.")
+        lines = [city_text(model), *edit_text(journal, ignored), f"Built and saved in {seconds} s."]
+        print("\n".join(lines))

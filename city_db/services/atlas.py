@@ -8,11 +8,14 @@ from typing import Any
 from twisted.internet.defer import DeferredLock
 
 from townsfolk.city_db.city import City
+from townsfolk.city_db.edits.journal import Journal
 from townsfolk.geometry.position import Position
 from townsfolk.protocols import streams
 from townsfolk.protocols.connection import Connection
 from townsfolk.protocols.messages import Frame, Key, Welcome
 from townsfolk.protocols.serving import Handler, Job, Worker, shielded
+
+NEWS = "news"  # a topic: by scene, the `text` of its last change of any sort, and `drawn`
 
 
 @dataclass(kw_only=True, eq=False)
@@ -24,6 +27,8 @@ class Scene:
     revision: int = 0
     news: str = ""  # the last change, in words
     holders: dict[str, str] = field(default_factory=dict)  # by the id of each reserved place
+    journal: Journal | None = None  # its edits, once it has any or was opened with them
+    drawn: int = 0  # the last revision that changed its view
 
     @property
     def name(self) -> str:
@@ -40,7 +45,8 @@ class Atlas:
         self.own = {scene.name: scene for scene in scenes}
         self.known: dict[str, streams.Scene] = {}  # on the whole broker, the earliest first
         self._entries = {name: _entry(scene) for name, scene in self.own.items()}
-        self._changing = DeferredLock()
+        self.changing = DeferredLock()  # held while a scene changes
+        self.watchers: list[Callable[[Scene], None]] = []  # told of each new City
         connection.listen(Welcome, self._announce)
         connection.subscribe(streams.SCENES, self._scenes_changed)
 
@@ -79,15 +85,33 @@ class Atlas:
 
         async def carry_out() -> str:
             city, news = await self.worker(make, scene.city)
-            scene.city, scene.news, scene.revision = city, news, scene.revision + 1
-            self._entries[scene.name] = await self.worker(_entry, scene)
-            self.connection.publish(streams.SCENES, {scene.name: self._entries[scene.name]})
+            await self.adopt(scene, city, news)
             return news
 
-        return await shielded(self._changing.run(carry_out))
+        return await shielded(self.changing.run(carry_out))
+
+    async def adopt(
+        self, scene: Scene, city: City, news: str, *, reroute: bool = True, redraw: bool = True
+    ) -> None:
+        """With `changing` held, swap in a City. Walkers and pages may be spared the trouble."""
+        scene.city = city
+        if reroute or redraw:
+            scene.news, scene.revision = news, scene.revision + 1
+            scene.drawn = scene.revision if redraw else scene.drawn
+            self._entries[scene.name] = await self.worker(_entry, scene)
+        self.tell(scene, news)
+        for watcher in self.watchers:
+            watcher(scene)
+        if reroute or redraw:
+            self.connection.publish(streams.SCENES, {scene.name: self._entries[scene.name]})
+
+    def tell(self, scene: Scene, news: str) -> None:
+        self.connection.publish(NEWS, {scene.name: {"text": news, "drawn": scene.drawn}})
 
     def _announce(self, _: Welcome) -> None:
         owned = {n: it for n, it in self._entries.items() if self.connection.owns(Key("scene", n))}
+        for name in owned:
+            self.tell(self.own[name], self.own[name].news)
         self.connection.publish(streams.SCENES, owned)
 
     def _scenes_changed(self, frame: Frame) -> None:

@@ -1,0 +1,1 @@
+"""Users' edits: a layer of their own, which is replayed over the built city."""
