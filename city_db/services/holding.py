@@ -5,6 +5,7 @@ from collections.abc import Callable, Container, Sequence
 from typing import Any, NamedTuple
 
 from townsfolk.city_db.city import City
+from townsfolk.city_db.descriptions import actions
 from townsfolk.city_db.edits.editor import label_of
 from townsfolk.city_db.model import Place
 from townsfolk.city_db.names import Gazetteer, listed
@@ -61,8 +62,7 @@ class Holding:
         # The snapshot that this brings also catches someone who was removed a moment ago.
         self._atlas.connection.subscribe(streams.PEOPLE, self._people_changed)
         self._follows_people = True
-        actions = list(hold.place.properties.get("actions", ()))
-        thing = facts_of(hold.place) | hold.facts | {"actions": actions}
+        thing = facts_of(hold.place) | hold.facts | {"actions": actions(hold.place)}
         return [hold.place.id, label_of(hold.place), *entry, thing]
 
     async def _reserve_place(self, job: Job, _scene: str, query: Any) -> Told:
