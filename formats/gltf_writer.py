@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from townsfolk.formats.body import Body, Material, Part
+from townsfolk.formats.body import Body, Material, Part, Texture
 from townsfolk.formats.clip import Clip
+from townsfolk.formats.scene import Shape
 from townsfolk.formats.values import Floats
 
 Json = dict[str, Any]
@@ -25,7 +26,7 @@ _VERTEX_BUFFER, _INDEX_BUFFER = 34962, 34963
 
 def write_glb(body: Body) -> bytes:
     """The whole body with its textures and clips, as the bytes of one file."""
-    file = _File()
+    file = GlbFile()
     _add_skeleton(file, body)
     part_nodes = [_add_part(file, part) for part in body.parts]
     for clip in body.clips:
@@ -35,12 +36,13 @@ def write_glb(body: Body) -> bytes:
     return file.to_bytes()
 
 
-class _File:
+class GlbFile:
     """The lists of a glTF document and its one buffer, as they grow."""
 
     def __init__(self) -> None:
         self.lists: dict[str, list[Json]] = defaultdict(list)
         self.buffer = bytearray()
+        self._textures: dict[Texture, int] = {}
 
     def add(self, kind: str, item: Json) -> int:
         self.lists[kind].append(item)
@@ -67,6 +69,12 @@ class _File:
     def attribute(self, values: ArrayLike, dtype: str = "<f4") -> int:
         return self.accessor(values, dtype, _VERTEX_BUFFER)
 
+    def texture(self, texture: Texture) -> int:
+        if texture not in self._textures:
+            image = {"bufferView": self.view(texture.data), "mimeType": texture.media_type}
+            self._textures[texture] = self.add("textures", {"source": self.add("images", image)})
+        return self._textures[texture]
+
     def to_bytes(self) -> bytes:
         document = {
             "asset": {"version": "2.0", "generator": "townsfolk"},
@@ -90,7 +98,7 @@ def _linear(srgb: ArrayLike) -> Floats:
     return np.where(colour <= 0.04045, colour / 12.92, ((colour + 0.055) / 1.055) ** 2.4)
 
 
-def _add_skeleton(file: _File, body: Body) -> None:
+def _add_skeleton(file: GlbFile, body: Body) -> None:
     centres = np.array([joint.centre for joint in body.joints], np.float64)
 
     def add_node(name: str, position: ArrayLike, parent: int | None) -> None:
@@ -109,13 +117,9 @@ def _add_skeleton(file: _File, body: Body) -> None:
     file.add("skins", {"joints": joints, "inverseBindMatrices": file.accessor(unbind)})
 
 
-def _add_part(file: _File, part: Part) -> int:
-    influences, weights = part.binding()
-    attributes = {
-        "POSITION": file.attribute(part.positions),
-        "JOINTS_0": file.attribute(np.where(weights > 0, influences, 0), "<u2"),
-        "WEIGHTS_0": file.attribute(weights / weights.sum(axis=1, keepdims=True)),
-    }
+def describe_primitive(file: GlbFile, part: Part | Shape) -> Json:
+    """Store triangles and their material."""
+    attributes = {"POSITION": file.attribute(part.positions)}
     if part.normals is not None:
         attributes["NORMAL"] = file.attribute(part.normals)
     if part.colours is not None:
@@ -123,10 +127,19 @@ def _add_part(file: _File, part: Part) -> int:
     if part.texture_coordinates is not None:  # glTF counts from the image's top
         attributes["TEXCOORD_0"] = file.attribute(part.texture_coordinates * (1, -1) + (0, 1))
     index_type = "<u2" if len(part.positions) < 0xFFFF else "<u4"
-    primitive: Json = {
+    return {
         "attributes": attributes,
         "indices": file.accessor(part.triangles.ravel(), index_type, _INDEX_BUFFER),
         "material": _add_material(file, part.material, mapped="TEXCOORD_0" in attributes),
+    }
+
+
+def _add_part(file: GlbFile, part: Part) -> int:
+    influences, weights = part.binding()
+    primitive = describe_primitive(file, part)
+    primitive["attributes"] |= {
+        "JOINTS_0": file.attribute(np.where(weights > 0, influences, 0), "<u2"),
+        "WEIGHTS_0": file.attribute(weights / weights.sum(axis=1, keepdims=True)),
     }
     mesh: Json = {"name": part.name, "primitives": [primitive]}
     for displacer in part.displacers:
@@ -137,16 +150,14 @@ def _add_part(file: _File, part: Part) -> int:
     return file.add("nodes", {"name": part.name, "mesh": file.add("meshes", mesh), "skin": 0})
 
 
-def _add_material(file: _File, material: Material, *, mapped: bool) -> int:
+def _add_material(file: GlbFile, material: Material, *, mapped: bool) -> int:
     surface: Json = {
         "baseColorFactor": [*_linear(material.colour).tolist(), material.opacity],
         "metallicFactor": 0,
         "roughnessFactor": material.roughness,
     }
     if mapped and (texture := material.texture):
-        image = {"bufferView": file.view(texture.data), "mimeType": texture.media_type}
-        source = file.add("images", image)
-        surface["baseColorTexture"] = {"index": file.add("textures", {"source": source})}
+        surface["baseColorTexture"] = {"index": file.texture(texture)}
     described = {
         "pbrMetallicRoughness": surface,
         "alphaMode": "BLEND" if material.opacity < 1 else "MASK" if material.cutout else "OPAQUE",
@@ -155,7 +166,7 @@ def _add_material(file: _File, material: Material, *, mapped: bool) -> int:
     return file.add("materials", described)
 
 
-def _add_clip(file: _File, clip: Clip, body: Body, part_nodes: list[int]) -> None:
+def _add_clip(file: GlbFile, clip: Clip, body: Body, part_nodes: list[int]) -> None:
     nodes = {joint.name: index for index, joint in enumerate(body.joints)}
     tracks = [
         (nodes[name], "rotation", clip.rotations[:, column])

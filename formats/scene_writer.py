@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from townsfolk.formats.body import Material
-from townsfolk.formats.gltf_writer import _INDEX_BUFFER, Json, _add_material, _File, _linear
+from townsfolk.formats.gltf_writer import GlbFile, Json, describe_primitive
 from townsfolk.formats.scene import Scene, SceneNode, Shape
 
 
@@ -16,9 +15,8 @@ def write_scene(scene: Scene) -> bytes:
 
 class _Writer:
     def __init__(self) -> None:
-        self.file = _File()
+        self.file = GlbFile()
         self._meshes: dict[tuple[Shape, ...], int] = {}
-        self._materials: dict[tuple[Material, bool], int] = {}
 
     def node(self, node: SceneNode) -> int:
         described: Json = {"name": node.name} if node.name else {}
@@ -40,24 +38,6 @@ class _Writer:
 
     def _mesh(self, shapes: tuple[Shape, ...]) -> int:
         if shapes not in self._meshes:
-            mesh = {"primitives": [self._primitive(shape) for shape in shapes]}
+            mesh = {"primitives": [describe_primitive(self.file, shape) for shape in shapes]}
             self._meshes[shapes] = self.file.add("meshes", mesh)
         return self._meshes[shapes]
-
-    def _primitive(self, shape: Shape) -> Json:
-        file = self.file
-        attributes = {"POSITION": file.attribute(shape.positions)}
-        if shape.normals is not None:
-            attributes["NORMAL"] = file.attribute(shape.normals)
-        if shape.colours is not None:
-            attributes["COLOR_0"] = file.attribute(_linear(shape.colours))
-        if shape.texture_coordinates is not None:
-            attributes["TEXCOORD_0"] = file.attribute(shape.texture_coordinates * (1, -1) + (0, 1))
-        key = shape.material, shape.texture_coordinates is not None
-        if key not in self._materials:
-            self._materials[key] = _add_material(file, key[0], mapped=key[1])
-        return {
-            "attributes": attributes,
-            "indices": file.accessor(shape.triangles.ravel(), "<u4", _INDEX_BUFFER),
-            "material": self._materials[key],
-        }

@@ -75,6 +75,7 @@ def _material(gltf: Gltf, described: Json) -> tuple[Material, Json]:
         opacity=float(factor[3]) if described.get("alphaMode") == "BLEND" else 1.0,
         roughness=float(surface.get("roughnessFactor", 1)),
         texture=gltf.texture(image["index"]) if image else None,
+        cutout=described.get("alphaMode") in ("MASK", "BLEND"),
         double_sided=bool(described.get("doubleSided")),
     )
     return material, image

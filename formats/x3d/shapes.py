@@ -8,7 +8,7 @@ from PIL import Image
 from townsfolk.formats import limits
 from townsfolk.formats.body import Material, Texture
 from townsfolk.formats.files import Files, why_absent
-from townsfolk.formats.images import as_texture, read_texture
+from townsfolk.formats.images import as_texture, has_alpha, read_texture
 from townsfolk.formats.scene import Shape
 from townsfolk.formats.values import Floats
 from townsfolk.formats.x3d.faces import read_geometry
@@ -38,6 +38,8 @@ class Shapes:
             return None
         if shape.colours is not None:  # they replace the material's colour
             material = replace(material, colour=(1.0, 1.0, 1.0))
+        if material.texture and has_alpha(material.texture):
+            material = replace(material, cutout=True)
         mapping, moved = shape.texture_coordinates, appearance.node("textureTransform")
         return replace(
             shape,
