@@ -11,14 +11,18 @@ from rich.console import Console
 from rich.markup import escape
 from rich.progress import Progress, TimeElapsedColumn
 
-from townsfolk import city_db, geometry
+from townsfolk import city_db, formats, geometry
 from townsfolk.city_db.city import City
 from townsfolk.city_db.edits.furniture import furnish
 from townsfolk.city_db.edits.importing import import_sheet, load_sheet
 from townsfolk.city_db.edits.journal import Journal
 from townsfolk.city_db.model import CityModel
+from townsfolk.city_db.options import Options
 from townsfolk.city_db.services.atlas import Scene
 from townsfolk.city_db.store import is_database_url, load_city, save_city
+from townsfolk.formats.scene_reader import SUFFIXES as SCENE_SUFFIXES
+from townsfolk.formats.scene_reader import referred_files
+from townsfolk.formats.values import FormatError
 from townsfolk.protocols.errors import TownsfolkError
 from townsfolk.scenes import DEMO_TOWN
 
@@ -61,7 +65,7 @@ def open_city(city: str | None) -> CityModel:
     return model
 
 
-def build_with_progress(source: Path) -> CityModel:
+def build_with_progress(source: Path, options: Options | None = None) -> CityModel:
     """Build a city, with a progress bar on standard error if that is a terminal."""
     from townsfolk.city_db.building import build_city
 
@@ -75,7 +79,7 @@ def build_with_progress(source: Path) -> CityModel:
         def show(stage: str, done: float) -> None:
             bar.update(task, description=escape(f"{source.name}: {stage:28}"), completed=done)
 
-        return furnish(build_city(source, progress=show))
+        return furnish(build_city(source, options=options, progress=show))
 
 
 def cache_folder() -> Path:
@@ -91,13 +95,18 @@ def _is_store(city: str) -> bool:
 
 
 def _fingerprint(source: Path) -> str:
-    """It changes with the map and with the code that builds from it."""
+    """It changes with the map, the files that it refers to, and the code that builds from it."""
     with source.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256")
     digest.update(os.fsencode(source.name))  # a scene may be named after its file
-    for package in (city_db, geometry):
-        for path in sorted(Path(package.__path__[0]).rglob("*.py")):
-            digest.update(path.read_bytes())
+    if source.name.lower().endswith(SCENE_SUFFIXES):
+        with suppress(FormatError):  # the build will say what is wrong
+            for name, data in referred_files(source).items():
+                digest.update(os.fsencode(name) + hashlib.sha256(data).digest())
+    for package in (city_db, formats, geometry):
+        for path in sorted(Path(package.__path__[0]).rglob("*")):
+            if path.suffix in (".py", ".toml"):
+                digest.update(path.read_bytes())
     return digest.hexdigest()[:24]
 
 

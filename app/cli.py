@@ -4,7 +4,7 @@ import os
 import sys
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -91,19 +91,31 @@ def build(
     output: Annotated[
         str, typer.Option("--output", "-o", help="A .gpkg file or a postgresql:// URL.")
     ],
-    source: Annotated[str | None, typer.Argument(help="A map, or a town's name.")] = None,
+    source: Annotated[
+        str | None, typer.Argument(help="A map, a 3D scene, or a town's name.")
+    ] = None,
     bbox: Bbox = None,
     edits: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Places to add or change: CSV or GeoJSON.")
     ] = None,
+    model: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A generic model of your own, in TOML.")
+    ] = None,
+    scale: Annotated[
+        float | None, typer.Option(metavar="METRES", help="The length of a 3D scene's unit.")
+    ] = None,
+    up: Annotated[Literal["y", "z"] | None, typer.Option(help="A 3D scene's upward axis.")] = None,
     as_json: Json = False,
 ) -> None:
     """Build a city from a map, and report what was found and guessed."""
     if not (source := _local(source, bbox)):
         raise typer.BadParameter("give a SOURCE or --bbox")
+    from townsfolk.city_db.generic_model import read_model, urban_model
+    from townsfolk.city_db.options import Options
     from townsfolk.commands.build import build_and_report
 
-    build_and_report(Path(source), output, edits, as_json=as_json)
+    options = Options(model=read_model(model) if model else urban_model(), scale=scale, up=up)
+    build_and_report(Path(source), output, edits, options, as_json=as_json)
 
 
 @app.command(epilog='Example: townsfolk do "add Ann at Station" "send Ann to the nearest phone"')

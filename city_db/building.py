@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from townsfolk.city_db.model import PEDESTRIAN, CityModel, Report
+from townsfolk.city_db.options import Options
 from townsfolk.city_db.osm.reader import read_osm
+from townsfolk.city_db.passes.admit import admit_to_envs, admit_to_ways
 from townsfolk.city_db.passes.clip import clip
 from townsfolk.city_db.passes.crossings import add_crossings
 from townsfolk.city_db.passes.doors import connect_doors
@@ -24,6 +26,9 @@ from townsfolk.city_db.passes.sketch import Sketch
 from townsfolk.city_db.passes.solids import cut_obstacles, cut_solids
 from townsfolk.city_db.passes.triangulate import triangulate
 from townsfolk.city_db.passes.widen import widen_lines
+from townsfolk.city_db.scene.importer import build_scene
+from townsfolk.formats.scene_reader import SUFFIXES as SCENE_SUFFIXES
+from townsfolk.protocols.errors import TownsfolkError
 
 Progress = Callable[[str, float], None]
 
@@ -38,6 +43,7 @@ class Pass(NamedTuple):
 
 READING_EFFORT = 12.0
 PASSES = (
+    Pass("Applying the model", admit_to_ways, 0.1),
     Pass("Finding the town", clip, 1),
     Pass("Joining the ways", split_lines, 2),
     Pass("Fitting sidewalks", fit_sidewalks, 2),
@@ -51,26 +57,46 @@ PASSES = (
     Pass("Connecting doors", connect_doors, 6),
     Pass("Laying surfaces", partition, 24),
     Pass("Grouping blocks and quarters", group_leaves, 5),
+    Pass("Applying the model again", admit_to_envs, 0.1),
     Pass("Triangulating", triangulate, 4),
     Pass("Raising bridges", raise_levels, 1),
     Pass("Checking entries", settle_entries, 1),
 )
 
 
-def build_city(source: Path, *, progress: Progress | None = None) -> CityModel:
-    """Build the city of an OpenStreetMap file. The same file always gives the same city.
+def build_city(
+    source: Path, *, options: Options | None = None, progress: Progress | None = None
+) -> CityModel:
+    """Build the city of a map or a 3D scene. The same file always gives the same city.
 
     `progress` is called before each stage with its label and the fraction done, and at the end
     with 1. A file that cannot be used raises TownsfolkError.
     """
-    if progress:
-        progress("Reading the map", 0.0)
-    return build_sketch(read_osm(source), progress=progress)
+    name = source.name.lower()
+    reader = next((read for ends, read in READERS if name.endswith(ends)), _build_osm)
+    return reader(source, options or Options(), progress or (lambda _stage, _done: None))
 
 
-def build_sketch(sketch: Sketch, *, progress: Progress | None = None) -> CityModel:
+def _build_osm(source: Path, options: Options, progress: Progress) -> CityModel:
+    if options.scale or options.up:
+        raise TownsfolkError(
+            f"{source.name} is a map. Leave out --scale and --up, which are for 3D scenes."
+        )
+    progress("Reading the map", 0.0)
+    return build_sketch(read_osm(source), options=options, progress=progress)
+
+
+# By the end of a file's name. Any other file is taken for OpenStreetMap.
+READERS: tuple[tuple[tuple[str, ...], Callable[[Path, Options, Progress], CityModel]], ...] = (
+    (SCENE_SUFFIXES, build_scene),
+)
+
+
+def build_sketch(
+    sketch: Sketch, *, options: Options | None = None, progress: Progress | None = None
+) -> CityModel:
     """Build the city of a sketch from any reader. The sketch is used up."""
-    draft = Draft(sketch=sketch)
+    draft = Draft(sketch=sketch, model=(options or Options()).model)
     done, total = READING_EFFORT, READING_EFFORT + sum(step.effort for step in PASSES)
     for step in PASSES:
         if progress:

@@ -102,4 +102,5 @@ class CityModel:
     places: tuple[Place, ...] = ()
     features: tuple[Feature, ...] = ()
     mesh: Mesh
+    scenery: bytes = b""  # a 3D scene's own looks as a GLB, which the page shows instead of a town
     report: Report = field(default_factory=Report)

@@ -8,15 +8,18 @@ from townsfolk.cities import build_with_progress
 from townsfolk.city_db.city import City
 from townsfolk.city_db.edits.importing import import_sheet, load_sheet
 from townsfolk.city_db.edits.journal import Journal
+from townsfolk.city_db.options import Options
 from townsfolk.city_db.store import save_city
 from townsfolk.protocols.errors import TownsfolkError
 from townsfolk.summaries import city_facts, city_text, edit_facts, edit_text
 
 
-def build_and_report(source: Path, output: str, edits: Path | None, *, as_json: bool) -> None:
+def build_and_report(
+    source: Path, output: str, edits: Path | None, options: Options, *, as_json: bool
+) -> None:
     began = time.monotonic()
     sheet = load_sheet(edits) if edits else None  # so that a faulty one costs no build
-    model = build_with_progress(source)
+    model = build_with_progress(source, options)
     save_city(model, output)
     journal = Journal(model, output)
     try:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from shapely import LineString, Point, Polygon
 from shapely.geometry.base import BaseGeometry
 
+from townsfolk.city_db.generic_model import GenericModel, urban_model
 from townsfolk.city_db.model import PEDESTRIAN, Env, Properties
 from townsfolk.city_db.passes.shapes import Index
 from townsfolk.city_db.passes.sketch import Line, Sketch
@@ -109,6 +110,7 @@ class Draft:
     """
 
     sketch: Sketch
+    model: GenericModel = field(default_factory=urban_model)
     extent: BaseGeometry = field(default_factory=Polygon)
     seams: list[Seam] = field(default_factory=list)
     road_seams: list[Seam] = field(default_factory=list)  # those that no walker passes

@@ -15,6 +15,7 @@ from townsfolk.protocols.serving import Handler
 PARTS: dict[str, Callable[[CityModel], Asset]] = {
     "view": lambda model: Asset(town_view(model)),
     "mesh": lambda model: Asset(model.mesh.to_bytes()),
+    "scenery": lambda model: Asset(model.scenery),  # empty for a city from a map
 }
 
 

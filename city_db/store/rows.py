@@ -63,6 +63,7 @@ def from_tables(select: Callable[[Table], Columns]) -> CityModel:
         places=_items(Place, places),
         features=_items(Feature, select(tables.FEATURES)),
         mesh=mesh,
+        scenery=bytes(city["scenery"] or b""),
         report=Report(**report | {"notes": tuple(report["notes"])}),
     )
 
@@ -120,6 +121,7 @@ def _city_columns(model: CityModel) -> Columns:
     return {
         "scene": [model.scene],
         "credit": [model.credit],
+        "scenery": [model.scenery or None],
         "report": [_to_json(report)],
         "longitude": [float(model.origin.longitude) if model.origin else None],
         "latitude": [float(model.origin.latitude) if model.origin else None],

@@ -37,6 +37,7 @@ CITY = _table(
     _json("report"),
     Column("longitude", Double),
     Column("latitude", Double),
+    Column("scenery", LargeBinary),
 )
 MESH = _table("mesh", "The walking mesh", Column("data", LargeBinary, nullable=False))
 ENVS = _layer(

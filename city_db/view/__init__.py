@@ -7,12 +7,15 @@ from townsfolk.city_db.view.format import TownView, encode
 from townsfolk.city_db.view.labels import labels
 from townsfolk.city_db.view.lines import lines
 from townsfolk.city_db.view.props import props
+from townsfolk.city_db.view.scene import scene_view
 from townsfolk.city_db.view.surfaces import surfaces
 from townsfolk.city_db.view.survey import Survey
 
 
 def town_view(model: CityModel) -> bytes:
     """The drawing data of a town, as docs/page.md describes it."""
+    if model.scenery:
+        return encode(scene_view(model))
     survey = Survey(model)
     return encode(
         TownView(

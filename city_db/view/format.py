@@ -56,6 +56,14 @@ class Focus(msgspec.Struct, kw_only=True):
     radius: float
 
 
+class OwnScenery(msgspec.Struct, kw_only=True):
+    """Where the page may cut a 3D scene open."""
+
+    rooms: list[list[float]]  # the lowest and the highest x, y, z of each floor under a roof
+    ground: float  # m, the usual height of level 0
+    is_interior: bool  # most of its floors are under a roof
+
+
 class TownView(msgspec.Struct, kw_only=True):
     version: int = VERSION
     scene: str
@@ -66,6 +74,7 @@ class TownView(msgspec.Struct, kw_only=True):
     buildings: Buildings
     props: list[Layer]
     labels: list[Label]  # the most important first
+    scenery: OwnScenery | None = None  # if given, the asset `scenery` is drawn in place of a town
 
 
 def encode(view: TownView) -> bytes:

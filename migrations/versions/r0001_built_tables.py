@@ -47,6 +47,7 @@ def upgrade() -> None:
         *_texts("scene", "credit", "report"),
         Column("longitude", Double),
         Column("latitude", Double),
+        Column("scenery", LargeBinary),
     )
     _table("mesh", Column("data", LargeBinary, nullable=False))
     _table("edits", Column("batch", Integer, nullable=False), *_texts("edit"))

@@ -11,6 +11,7 @@ const MOST_TAGS = 12;
 const LANDMARK_REACH = 2500; // m; a label with more stands out
 const ABOVE_THE_ROOFS = 80; // m; from lower down, names behind buildings are left out
 const LOW_SIGHT = 350; // m within which names show from there
+const STOREY = 3; // m below a cut, within which names show
 
 /** Tags for the first of the people, who is the one followed, and for the nearest others. */
 export function* personNames(figures: Figure[], followed: string | undefined, eye: Vector3) {
@@ -42,6 +43,8 @@ export function* placeNames(scenery: Scenery, eye: Vector3): Generator<Label> {
   const isLow = eye.z < ABOVE_THE_ROOFS;
   for (const [index, { text, kind, at: point, reach }] of scenery.view?.labels.entries() ?? []) {
     const at = new Vector3(...point);
+    const { imported } = scenery;
+    if (imported?.isCut && (at.z > imported.cut || at.z < imported.cut - STOREY)) continue;
     if (at.distanceTo(eye) > (isLow ? Math.min(reach, LOW_SIGHT) : reach)) continue;
     const look = kind === "street" ? "street" : reach > LANDMARK_REACH ? "landmark" : "place";
     yield { id: `place ${index}`, text, look, at, isHidden: () => isHidden(at, scenery, eye) };

@@ -1,3 +1,4 @@
+import { Vector3 } from "three";
 import { goalNames, personNames, placeNames } from "./names";
 import type { Assets } from "./net/assets";
 import type { Order, Orders } from "./net/orders";
@@ -13,6 +14,7 @@ import { type Label, Labels } from "./ui/labels";
 import type { Notices } from "./ui/notices";
 
 const MOST_ROUTES = 12; // when more are walked, only that of the person in focus is drawn
+const NEAR = 2.4; // radii of a scene; a little beyond where the overview stands
 
 /** What the visitor sees: which scene, from where, and with whom in focus. */
 export class Visit {
@@ -114,15 +116,28 @@ export class Visit {
   #arrive(isOther: boolean): void {
     if (this.scenery.view) showTitle(this.scenery.view);
     this.#daylight.recast();
+    this.#rig.looksDown = this.scenery.imported !== undefined;
+    if (isOther && this.#isFollowing) this.#follow(this.#chosen);
     if (isOther && !this.#isFollowing) this.#survey("jump");
   }
 
   #advance(seconds: number, now: number): boolean {
     const walking = this.#crowd.update(now, this.scenery.scene, this.#followed);
     const gliding = this.#rig.update(seconds);
+    this.#openScenery();
     this.#daylight.fit(this.#rig.target);
     this.#routes.show(this.#routesOnShow());
     return walking || gliding;
+  }
+
+  /** Cuts a 3D scene open above whoever is in focus. */
+  #openScenery(): void {
+    const { imported, view } = this.scenery;
+    if (!imported || !view) return;
+    const row = this.#crowd.figures.find(({ name }) => name === this.#inFocus)?.row;
+    const distance = this.stage.camera.position.distanceTo(this.#rig.target);
+    const isNear = distance * Math.min(1, this.stage.camera.aspect) < NEAR * view.focus.radius;
+    if (imported.open(row && new Vector3().copy(row), isNear)) this.#daylight.recast();
   }
 
   #routesOnShow(): RouteEntry[] {

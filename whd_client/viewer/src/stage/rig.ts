@@ -19,6 +19,7 @@ interface Stance {
 }
 
 const FOLLOWING = { distance: 11, tilt: 0.26 };
+const LOOKING_DOWN = { distance: 12, tilt: 0.85 };
 const OVERVIEW = { tilt: 0.7, heading: 1.95 };
 
 export interface Subject {
@@ -30,6 +31,8 @@ export interface Subject {
 
 /** Moves the camera: by the visitor's hand, in a glide to a view, or behind somebody. */
 export class Rig {
+  /** Follow from over the walls, where their outlines are not known and cannot be dodged. */
+  looksDown = false;
   readonly #stage: Stage;
   /** Where the camera would be if no wall were in the way. The visitor's hand moves this one. */
   readonly #free: PerspectiveCamera;
@@ -92,7 +95,8 @@ export class Rig {
     this.#setFollowing(subject);
     const heading = this.#aimAtSubject()?.heading;
     this.#lag.subVectors(this.target, this.#goal);
-    this.#wanted = heading === undefined ? { ...FOLLOWING } : { ...FOLLOWING, heading };
+    const stance = this.looksDown ? LOOKING_DOWN : FOLLOWING;
+    this.#wanted = heading === undefined ? { ...stance } : { ...stance, heading };
   }
 
   release(): void {

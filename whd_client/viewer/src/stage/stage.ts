@@ -38,6 +38,7 @@ export class Stage {
     this.canvas = canvas;
     this.#renderer = new WebGLRenderer({ canvas, context });
     this.#renderer.shadowMap.enabled = true;
+    this.#renderer.localClippingEnabled = true;
     this.camera.up.set(0, 0, 1);
     new ResizeObserver(() => this.#resize()).observe(canvas);
     canvas.addEventListener("webglcontextrestored", () => this.redraw());

@@ -4,6 +4,7 @@ import { Signal } from "../signal";
 import { dispose } from "../stage/dispose";
 import type { Stage } from "../stage/stage";
 import type { Notices } from "../ui/notices";
+import { Imported } from "./imported";
 import { Skyline } from "./skyline";
 import { buildTown } from "./town";
 import { readView, type TownView } from "./view";
@@ -13,6 +14,7 @@ export class Scenery {
   scene: string | undefined;
   view: TownView | undefined;
   skyline: Skyline | undefined;
+  imported: Imported | undefined;
   /** Tells whether it is another town, and not just a new revision of the last. */
   readonly changed = new Signal<boolean>();
   #group: Group | undefined;
@@ -37,15 +39,20 @@ export class Scenery {
     else this.notices.show("city", `Loading ${scene}…`);
     try {
       const view = await readView(await this.assets.fetch("town", scene, "view"));
-      if (this.#wanted === wanted) this.#put(scene, view);
+      const imported = view.scenery
+        ? await Imported.read(await this.assets.fetch("town", scene, "scenery"), view.scenery)
+        : undefined;
+      if (this.#wanted === wanted) this.#put(scene, view, imported);
     } catch (error) {
       if (this.#wanted !== wanted) return;
       this.notices.failure("city", `The town “${scene}” could not be shown.`, error);
     }
   }
 
-  #put(scene: string, view: TownView): void {
-    const group = buildTown(view);
+  #put(scene: string, view: TownView, imported: Imported | undefined): void {
+    const group = imported ?? buildTown(view);
+    this.imported?.freeLooks();
+    this.imported = imported;
     dispose(this.#group);
     this.stage.scene.add(group);
     const isOther = scene !== this.scene;

@@ -36,6 +36,12 @@ export interface PlaceLabel {
   reach: number;
 }
 
+export interface OwnScenery {
+  rooms: number[][];
+  ground: number;
+  is_interior: boolean;
+}
+
 export interface TownView {
   version: number;
   scene: string;
@@ -46,6 +52,7 @@ export interface TownView {
   buildings: Buildings;
   props: ShapeLayer[];
   labels: PlaceLabel[];
+  scenery?: OwnScenery | null;
 }
 
 /** A line, or a ring whose first point is not repeated. */

@@ -1,0 +1,56 @@
+"""The view of a city from a 3D scene. Its looks are the asset `scenery`."""
+
+import numpy as np
+import shapely
+
+from townsfolk.city_db.model import CityModel, Place
+from townsfolk.city_db.view.buildings import buildings
+from townsfolk.city_db.view.format import Focus, Label, OwnScenery, TownView
+from townsfolk.city_db.view.survey import Survey
+
+SMALLEST_RADIUS = 6.0  # m
+LEAST_REACH = 6  # m
+REACH_PER_METRE = 14  # m of reach for each metre that a place is across
+SPOT_SIZE = 3.0  # m across that a place without an area counts as
+SIGN_HEIGHT = 1.0  # m above the floor
+
+
+def scene_view(model: CityModel) -> TownView:
+    corners = model.mesh.vertices[model.mesh.triangles]
+    low, high = corners.min(axis=(0, 1)), corners.max(axis=(0, 1))
+    x, y, _ = ((low + high) / 2).tolist()
+    radius = max(0.7 * float(np.linalg.norm(high - low)), SMALLEST_RADIUS)
+    is_roofed = np.array([bool(env.properties.get("roofed")) for env in model.envs])[
+        model.mesh.envs
+    ]
+    rooms = [corners[model.mesh.envs == env] for env in np.unique(model.mesh.envs[is_roofed])]
+    areas = np.asarray(shapely.area(shapely.polygons(corners[..., :2])))
+    on_ground = model.mesh.levels == 0
+    labels = [_label(place) for place in model.places if place.name and place.entries]
+    return TownView(
+        scene=model.scene,
+        credit=model.credit,
+        focus=Focus(x=x, y=y, radius=radius),
+        surfaces=[],
+        lines=[],
+        buildings=buildings(Survey(CityModel(scene="", origin=None, envs=(), mesh=model.mesh))),
+        props=[],
+        labels=sorted(labels, key=lambda label: (-label.reach, label.text, label.at)),
+        scenery=OwnScenery(
+            rooms=[
+                np.append(r.min(axis=(0, 1)), r.max(axis=(0, 1))).round(2).tolist() for r in rooms
+            ],
+            ground=float(np.median(corners[on_ground, :, 2] if on_ground.any() else low[2])),
+            is_interior=bool(areas[is_roofed].sum() > areas.sum() / 2),
+        ),
+    )
+
+
+def _label(place: Place) -> Label:
+    entry, size = place.entries[0], place.shape.area**0.5 or SPOT_SIZE
+    return Label(
+        text=place.name,
+        kind=place.kinds[0] if place.kinds else "place",
+        at=(round(entry.x, 1), round(entry.y, 1), round(entry.z + SIGN_HEIGHT, 1)),
+        reach=min(LEAST_REACH + round(size * REACH_PER_METRE), 2000),
+    )
