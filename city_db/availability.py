@@ -1,5 +1,6 @@
 """Whether a place is open, and whether it has room."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -21,6 +22,9 @@ from townsfolk.geometry.position import Position
 
 AT = 2.0  # m from a place or one of its entries within which someone is at it
 HORIZON = 366  # days in which the next opening or closing is looked for
+# Mappers write "Tu, Fr 10:00-18:00" for a list of days. By the grammar it means all of Tuesday.
+_DAY = "(?:Mo|Tu|We|Th|Fr|Sa|Su|PH|SH)"
+_DAY_AND_GAP = re.compile(rf"\b({_DAY}) *, +(?={_DAY}\b)")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -95,7 +99,7 @@ def availability(city: City, place: Place, moment: Moment, *, asked: str) -> Ans
         "holder": holder,
         "local_time": moment.now.isoformat(timespec="seconds"),
     }
-    state, label = hours.words or "not closed", label_of(place)
+    state, label = hours.words or "open", label_of(place)
     if hours.is_open is False:
         return Answer(f"No, {label} is {state}.", facts)
     if taken := (holder and f"reserved by {holder}") or (is_full and "full"):
@@ -104,7 +108,7 @@ def availability(city: City, place: Place, moment: Moment, *, asked: str) -> Ans
         state = "available"
     is_unsure = hours.words and hours.is_open is None and facts[asked]
     lead = capital(label) if is_unsure else f"{'Yes' if facts[asked] else 'No'}, {label}"
-    no_hours = "No opening hours are known." if asked == "open" and not hours.words else ""
+    no_hours = "It has no opening hours on record." if asked == "open" and not hours.words else ""
     return Answer(sentences(f"{lead} is {state}.", no_hours, _crowd(count, room)), facts)
 
 
@@ -120,6 +124,7 @@ def _crowd(count: int, room: int | None) -> str:
 @lru_cache(maxsize=256)
 def _parsed(text: str, origin: Origin | None) -> opening_hours.OpeningHours | None:
     """The place on earth gives the public holidays, and the times of sunrise and sunset."""
+    text = _DAY_AND_GAP.sub(r"\1,", text)
     if not opening_hours.validate(text):
         return None
     coords = (origin.latitude, origin.longitude) if origin else None

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import shapely
+from shapely import LineString
 from shapely.geometry.base import BaseGeometry
 from shapely.ops import substring
 
@@ -18,6 +19,8 @@ from townsfolk.city_db.whereabouts import PARTS_OF_STREET
 
 THOROUGHFARES = frozenset({"street", "square", "bridge"})  # kinds of place
 PLUG = 1.0  # m that stay closed between two junctions, however near to each other they are
+LEAST_GAP = 8.0  # m that stay open on each side of the centre line of a street that crosses
+PASSAGE = 15.0  # m beyond a street's sides that a way across its square stays open
 RIM = 0.5  # m of a closed area that stay open, so that the ways along its edge do
 
 
@@ -54,15 +57,14 @@ class Closer:
     def closure(self, places: Sequence[Place]) -> Closure:
         """The closure of some places that share a name."""
         name = places[0].name
-        is_street = any(THOROUGHFARES.intersection(place.kinds) for place in places)
-        ways = self._ways.named.get(name, []) if is_street else []
-        own = [row for row, (_, street) in self._leaves.items() if is_street and street == name]
+        kinds = THOROUGHFARES.intersection(kind for place in places for kind in place.kinds)
+        ways = self._ways.named.get(name, []) if kinds else []
+        own = [row for row, (_, street) in self._leaves.items() if kinds and street == name]
         areas = [place for place in places if place.shape.area > 0]
 
-        zone = self._along(ways, own)
+        zone = self._along(ways, own, [area.shape.buffer(-RIM) for area in areas])
         beside = [row for row in self._in(zone) if self._is_beside(row, ways)]
         inside = [row for area in areas for row in self._inside(area)]
-        zone = shapely.union_all([zone, *(area.shape.buffer(-RIM) for area in areas)])
         return Closure(
             name=name,
             named=tuple(place.id for place in places),
@@ -84,29 +86,35 @@ class Closer:
     def _in(self, shape: BaseGeometry) -> list[int]:
         return [row for row in self._surroundings.env_rows(shape) if row in self._leaves]
 
-    def _along(self, ways: Sequence[Way], own: Sequence[int]) -> BaseGeometry:
+    def _along(
+        self, ways: Sequence[Way], own: Sequence[int], areas: Sequence[BaseGeometry]
+    ) -> BaseGeometry:
         """A street and the squares of its name, less its junctions with other streets."""
-        gaps = dict(self._junctions(ways))
-        discs = shapely.union_all([point.buffer(radius) for point, radius in gaps.items()])
         leaves = [self._leaves[row][0] for row in own]
-        parts = [env.shape.buffer(0.1) for env in leaves if env.kind == "square" or not ways]
-        if ways:
-            reach = max(way.reach for way in ways)
-            centre = shapely.line_merge(shapely.multilinestrings([way.line for way in ways]))
-            cuts = shapely.union_all([point.buffer(0.01) for point in gaps])
-            for stretch in shapely.get_parts(centre - cuts):
-                middle = stretch.length / 2
-                plug = substring(stretch, max(middle - PLUG / 2, 0), middle + PLUG / 2)
-                core = stretch - discs
-                parts.append((core if core.length > PLUG else plug).buffer(reach, cap_style="flat"))
-        return shapely.union_all(parts)
+        lines = [way for way in ways if way.kind != "square"]  # that of a square is its rim
+        squares: list[BaseGeometry] = [
+            env.shape.buffer(0.1) for env in leaves if env.kind == "square" or not lines
+        ]
+        squares = [*squares, *areas]
+        if not lines:
+            return shapely.union_all(squares)
+        gaps = dict(self._junctions(lines))
+        discs = shapely.union_all([point.buffer(radius) for point, radius in gaps.items()])
+        cuts = shapely.union_all([point.buffer(0.01) for point in gaps])
+        centre = shapely.line_merge(
+            shapely.MultiLineString([shapely.force_2d(w.line) for w in lines])
+        )
+        core = shapely.union_all([_core(part, discs) for part in shapely.get_parts(centre - cuts)])
+        reach = max(way.reach for way in lines)
+        passages = (centre & discs).buffer(reach + PASSAGE, cap_style="flat")
+        return core.buffer(reach, cap_style="flat") | (shapely.union_all(squares) - passages)
 
     def _junctions(self, ways: Sequence[Way]) -> Iterator[tuple[BaseGeometry, float]]:
         """Where others cross, and how far to each side they need. Only a street crosses a road."""
         for way in ways:
             for node, end in zip(way.nodes, (0, -1), strict=True):
                 others = [
-                    other.reach
+                    max(other.reach, LEAST_GAP if other.name else 0)
                     for other in self._ways.at_node[node]
                     if other.name != way.name and (not way.is_road or _is_street(other))
                 ]
@@ -138,6 +146,14 @@ class Closer:
             for place in self._surroundings.inside(area):
                 if place.level == area.level or "building" in area.kinds:
                     yield place
+
+
+def _core(stretch: LineString, junctions: BaseGeometry) -> BaseGeometry:
+    """What is closed of the centre line between two junctions."""
+    core, middle = stretch - junctions, stretch.length / 2
+    if core.length > PLUG:
+        return core
+    return substring(stretch, max(middle - PLUG / 2, 0), middle + PLUG / 2)
 
 
 def _is_street(way: Way) -> bool:

@@ -10,18 +10,26 @@ from shapely.geometry.base import BaseGeometry
 from townsfolk.city_db.answers import Answer, sentences
 from townsfolk.city_db.availability import capacity, opening
 from townsfolk.city_db.city import City, Match
-from townsfolk.city_db.kinds import actions_for
+from townsfolk.city_db.closures import THOROUGHFARES
+from townsfolk.city_db.kinds import actions_for, noun_for
 from townsfolk.city_db.model import Place
 from townsfolk.city_db.names import capital, kind_of, label_of, listed
+from townsfolk.city_db.routing.profiles import Criteria
+from townsfolk.city_db.spelling import fold
+from townsfolk.city_db.whereabouts import ON_THE_STREET
 from townsfolk.city_db.wording import a, compass, metres, number_of
 from townsfolk.protocols.errors import TownsfolkError
 
 NEAR = (100.0, 400.0, 1600.0)  # m; the first of these within which there is anything
 NAMED_NEAR = 7
 NAMELESS_NEAR = 3  # each of another kind
-_ACCESS = {"yes": "Wheelchairs can enter.", "no": "Wheelchairs cannot enter."} | {
-    "limited": "Wheelchairs can enter with limits."
+OFF_THE_STREET = 30.0  # m within which a place is said to be on a street
+_ACCESS = {
+    "yes": "Wheelchairs can enter.",
+    "limited": "Wheelchair access is limited.",
+    "no": "Wheelchairs cannot enter.",
 }
+_OUT_OF_DOORS = frozenset({*ON_THE_STREET, "street", "junction"})
 
 
 def place_of(match: Match) -> Place:
@@ -36,7 +44,7 @@ def actions(place: Place) -> list[str]:
 
 
 def place_facts(place: Place) -> dict[str, Any]:
-    return {"id": place.id, "name": place.name, "kind": kind_of(place)}
+    return {"id": place.id, "name": place.name, "kind": kind_of(place), "noun": _noun(place)}
 
 
 def describe(city: City, match: Match, now: datetime) -> Answer:
@@ -53,7 +61,7 @@ def describe(city: City, match: Match, now: datetime) -> Answer:
         "capacity": capacity(place),
         "actions": actions(place),
     }
-    what = f"{place.name} is {_what(place)}" if place.name else f"The {kind_of(place)} is"
+    what = f"{place.name} is {a(_noun(place))}" if place.name else f"The {_noun(place)} is"
     lines = [
         sentences(
             f"{what} {facts['address']}.",
@@ -103,34 +111,28 @@ def nearest(city: City, kind: str, origin: Match, how: list[str]) -> Answer:
     length = city.route(origin.position, match.position, how=how).length
     address = _address(city, match, place)
     facts = place_facts(place) | {"metres": round(length, 2), "address": address}
-    which = f"{place.name}, " if place.name else ""
-    text = (
-        f"The nearest {kind} to {origin.label} is {which}{metres(length)} away on foot, {address}."
-    )
+    which = f"{place.name}, " if fold(place.name) not in ("", fold(kind)) else ""
+    away = f"{metres(length)} away {Criteria.of(how)}"
+    text = f"The nearest {kind} to {origin.label} is {which}{away}, {address}."
     return Answer(sentences(text, origin.note), facts | match.position._asdict())
 
 
-def _what(place: Place) -> str:
-    kind = kind_of(place)
-    return a(f"{kind} shop") if "shop" in place.kinds[1:] and kind not in _SHOPS else a(kind)
-
-
-_SHOPS = frozenset(  # kinds that say so themselves
-    {"supermarket", "bakery", "butcher", "bookshop", "kiosk", "mall", "hairdresser", "optician"}
-    | {"florist", "convenience store", "department store", "travel agency", "greengrocer"}
-)
+def _noun(place: Place) -> str:
+    return noun_for(kind_of(place), *place.kinds[1:])
 
 
 def _address(city: City, match: Match, place: Place) -> str:
-    """Such as "at 5 Main Street, Old Town" or "on Main Street, Old Town"."""
-    chain = city.where_am_i(match.position)
-    quarters = [env.name for env in chain if env.name and env.kind in ("quarter", "city")]
+    """Such as "at Main Street 5, Old Town", "on Main Street, Old Town" or "in Old Town"."""
+    chain = [env for env in city.where_am_i(match.position) if env.name not in ("", place.name)]
+    around = list(dict.fromkeys(env.name for env in chain if env.kind not in _OUT_OF_DOORS))
+    around = around or [city.model.scene]
     if own := place.properties.get("address"):
-        return f"at {', '.join([str(own), *quarters])}"
-    names = list(dict.fromkeys(env.name for env in chain if env.name not in ("", place.name)))
-    if "street" in place.kinds or not names or names == quarters:
-        return f"in {', '.join(quarters) or city.model.scene}"
-    return f"{'on' if quarters and city.model.origin else 'in'} {', '.join(names)}"
+        return f"at {', '.join([str(own), *around])}"
+    street = next((env.name for env in chain if env.kind in _OUT_OF_DOORS), "")
+    street = street or city.ways.name_near(*match.position[2:4], within=OFF_THE_STREET)
+    if street and not THOROUGHFARES.intersection(place.kinds):
+        return f"on {', '.join([street, *around])}"
+    return f"in {', '.join(around)}"
 
 
 def _closed_off(text: str) -> str:
@@ -180,7 +182,7 @@ def _side(shape: BaseGeometry, place: Place, gap: float) -> str:
 
 
 def _neighbour(facts: dict[str, Any]) -> str:
-    name, kind = facts["name"], facts["kind"]
-    what = a(kind) if not name else name if kind in name.casefold() else f"{name} ({kind})"
+    name, kind = facts["name"], facts["noun"]
+    what = a(kind) if not name else name if fold(kind) in fold(name) else f"{name} ({kind})"
     gap = f"{metres(max(facts['metres'], 1))} " if facts["metres"] >= 0.5 else ""
     return f"- {what}, {gap}{facts['direction']}"

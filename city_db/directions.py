@@ -14,7 +14,7 @@ LEAST = 15.0  # m; a shorter stretch is not worth a word
 LEAST_SHARE = 0.025  # of the whole; on a long way the shortest that is worth a word grows
 MOST_LEAST = 60.0  # m, to which it grows
 NAMELESS = 2.0  # times as long as that must be what has no name
-LOOK = 20.0  # m before and after a turn over which it is judged
+LOOK = 40.0  # m before and after a turn over which it is judged
 TURNS = ((25, "continue"), (55, "bear {}"), (140, "turn {}"), (180, "turn sharp {}"))  # degrees
 
 
@@ -89,18 +89,18 @@ def _sentence(before: Stretch | None, stretch: Stretch, verb: str) -> str:
     name, length = stretch.name, roughly(stretch.length)
     overall = compass(*(stretch.points[-1] - stretch.points[0])[:2])
     turn = _turn(before, stretch) if before else f"{verb} {overall}"
+    lead = "" if turn == "continue" else f"{turn} and "
     if stretch.kind == "steps":
         rise = stretch.points[-1, 2] - stretch.points[0, 2]
         slope = "" if abs(rise) < 0.5 else " up" if rise > 0 else " down"
-        lead = "" if turn == "continue" else f"{turn} and "
         text = f"{lead}take {name or 'the steps'}{slope}"
     elif stretch.kind in ("square", "park", "room"):
         over = "across" if stretch.kind == "square" else "through"
         towards = f" {overall}" if before else ""
         text = f"{'head' if before else turn}{towards} {over} {name or 'the square'} for {length}"
     elif not name:
-        lead = f"{turn} and follow the {stretch.kind} {overall}"
-        text = f"{lead if before else f'{turn} along the {stretch.kind}'} for {length}"
+        onward = f"{lead}follow the {stretch.kind} {overall}"
+        text = f"{onward if before else f'{turn} along the {stretch.kind}'} for {length}"
     elif before and turn != "continue":
         text = f"{turn} onto {name} and follow it for {length}"
     else:

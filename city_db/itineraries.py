@@ -1,6 +1,5 @@
 """A route between two places, told in full: length, time, ENVs, obstacles and directions."""
 
-import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -12,18 +11,20 @@ from townsfolk.city_db import stretches
 from townsfolk.city_db.answers import Answer, sentences
 from townsfolk.city_db.city import City, Match
 from townsfolk.city_db.closures import closure_of
-from townsfolk.city_db.directions import LEAST, directions
+from townsfolk.city_db.directions import directions
+from townsfolk.city_db.kinds import noun_for
 from townsfolk.city_db.model import BICYCLE, PEDESTRIAN
-from townsfolk.city_db.names import capital
 from townsfolk.city_db.places import closed
 from townsfolk.city_db.routing.profiles import Criteria
 from townsfolk.city_db.routing.roads import Terminus
 from townsfolk.city_db.stretches import Course
 from townsfolk.city_db.wording import compass, metres, number_of, roughly, tally
+from townsfolk.geometry.compiled import Floats
 from townsfolk.protocols.errors import TownsfolkError
 from townsfolk.protocols.units import duration
 
 VERBS = {PEDESTRIAN: "walk", BICYCLE: "ride"}
+AT_THE_DOOR = 20.0  # m; a vehicle that stops this near to a place is at it
 
 
 def itinerary(city: City, start: Match, goal: str, how: Sequence[str] = ()) -> Answer:
@@ -62,17 +63,21 @@ def _facing(city: City, start: Match, end: Match, how: Sequence[str]) -> Match:
 def _drive(city: City, start: Match, end: Match, criteria: Criteria) -> Course:
     if end.place and closure_of(end.place, city.closures):
         raise closed(end.place, city.closures)
-    first, last = (
-        Terminus(each.position, each.label if each.place and "street" in each.place.kinds else "")
-        for each in (start, end)
-    )
     try:
-        legs = city.roads.route(first, last, criteria, city.closures)
+        legs = city.roads.route(_terminus(start), _terminus(end), criteria, city.closures)
     except TownsfolkError as cause:
         raise TownsfolkError(
             f"There is no way from {start.label} to {end.label} {criteria}: {cause}."
         ) from None
     return stretches.drive(city, legs, criteria.mobile)
+
+
+def _terminus(match: Match) -> Terminus:
+    place, level, doors = match.place, match.position.level, [match.position[2:4]]
+    if place and "street" in place.kinds:
+        return Terminus(shapely.MultiPoint(doors), level, place.name)
+    doors += [(entry.x, entry.y) for entry in place.entries] if place else []
+    return Terminus(shapely.MultiPoint(doors), level)
 
 
 def _steps(course: Course, start: Match, end: Match, criteria: Criteria) -> list[str]:
@@ -81,13 +86,20 @@ def _steps(course: Course, start: Match, end: Match, criteria: Criteria) -> list
     if course.route.length >= 1:
         steps = directions(course.stretches, VERBS.get(criteria.mobile, "drive"))
     if criteria.mobile != PEDESTRIAN:
-        if (gap := math.dist(start.position[2:4], points[0, :2])) > LEAST:
-            side = compass(*(points[0, :2] - start.position[2:4]))
-            steps.insert(0, f"Start {roughly(gap)} {side} of {start.label}.")
-        if (gap := math.dist(end.position[2:4], points[-1, :2])) > LEAST:
-            side = compass(*(end.position[2:4] - points[-1, :2]))
-            return [*steps, f"Stop. {capital(end.label)} is {roughly(gap)} to the {side}."]
+        if away := _offset(start, points[0]):
+            steps.insert(0, f"Start on the road, {away} of {start.label}.")
+        if away := _offset(end, points[-1]):
+            return [*steps, f"Stop {away} of {end.label}, and walk the rest."]
     return [*steps, f"You are at {end.label}."]
+
+
+def _offset(match: Match, stop: Floats) -> str:
+    """Where a vehicle stops, as seen from its place: "40 m north", or "" if that is at it."""
+    shape = match.place.shape if match.place else shapely.Point(match.position[2:4])
+    link = shapely.shortest_line(shape, shapely.Point(stop[:2]))
+    if link.length <= AT_THE_DOOR:
+        return ""
+    return f"{roughly(link.length)} {compass(*(stop[:2] - link.coords[0][:2]))}"
 
 
 def _measured(city: City, course: Course) -> dict[str, Any]:
@@ -119,5 +131,5 @@ def _text(facts: dict[str, Any], criteria: Criteria, note: str) -> str:
     steps = [f"{number}. {step}" for number, step in enumerate(facts["directions"], 1)]
     kinds = [obstacle["kind"] for obstacle in facts["obstacles"]]
     envs = number_of(len({env["id"] for env in facts["envs"]}), "ENV")
-    tail = f"It crosses {envs}, with {tally(kinds) if kinds else 'no obstacles'}."
-    return "\n".join([sentences(head, note), *steps, tail])
+    tail = f"It crosses {envs}, with {tally(map(noun_for, kinds)) if kinds else 'no obstacles'}."
+    return "\n".join([head, *steps, sentences(tail, note)])

@@ -96,6 +96,26 @@ FOR_VEHICLES = frozenset(
     | {"bicycle rental", "car sharing", "taxi", "charging station"}
 )
 
+# Kinds that are no noun to count by, and shops whose kind is a noun without "shop".
+NOUNS = {
+    "bicycle parking": "bicycle stand",
+    "motorcycle parking": "motorcycle stand",
+    "bicycle rental": "rental bicycle station",
+    "parking": "car park",
+    "taxi": "taxi rank",
+    "fast food": "fast food restaurant",
+    "ice cream": "ice cream stall",
+    "drinking water": "water tap",
+    "information": "information point",
+    "recycling": "recycling point",
+    "waste disposal": "waste container",
+}
+SHOPS = frozenset(
+    {"supermarket", "bakery", "butcher", "bookshop", "kiosk", "mall", "hairdresser", "optician"}
+    | {"florist", "convenience store", "department store", "travel agency", "greengrocer"}
+    | {"pharmacy", "chemist", "cafe", "restaurant", "shop", "boutique", "tailor", "newsagent"}
+)
+
 _ACTIONS = {kind: actions for actions, kinds in ACTIONS.items() for kind in kinds}
 _ROWS = {word: row for row in SYNONYMS for word in row}
 
@@ -110,3 +130,9 @@ def actions_for(kinds: Sequence[str]) -> tuple[str, ...]:
     """The actions of the most telling kind that has any."""
     words = (word for kind in kinds for word in (kind, *words_for(kind)))
     return next((_ACTIONS[word] for word in words if word in _ACTIONS), ())
+
+
+def noun_for(kind: str, *others: str) -> str:
+    """What to call a place of some kinds: "theatre", "bicycle stand", "clothes shop"."""
+    is_ware = "shop" in others and kind not in SHOPS
+    return NOUNS.get(kind) or (f"{kind} shop" if is_ware else kind)

@@ -13,13 +13,13 @@ from townsfolk.city_db.model import Env
 from townsfolk.city_db.routing.profiles import TIME, WALKING_SPEED
 from townsfolk.city_db.routing.roads import Leg, speed
 from townsfolk.city_db.routing.ways import SIDE_REACH
+from townsfolk.city_db.whereabouts import ON_THE_STREET
 from townsfolk.geometry.compiled import Floats, Indices
 from townsfolk.geometry.surface import NOWHERE
 
 SAMPLE = 1.0  # m between the points that are looked at
 PARALLEL = 0.8  # cosine of the widest angle at which a path follows a road
 WIDEST_ROAD = 30.0  # m
-_OUTDOORS = frozenset({"sidewalk", "crossing", "carriageway", "path", "steps", "square"})
 
 
 class Course(NamedTuple):
@@ -84,7 +84,7 @@ def _topic(city: City, env: Env, beside: str, park: str) -> tuple[str, str]:
     name = env.name or (parent.name if parent and parent.kind == "street" else "")
     if env.kind == "steps":
         return name, "steps"
-    if env.kind not in _OUTDOORS:
+    if env.kind not in ON_THE_STREET:
         return name or f"the {env.kind}", "room"
     if env.kind == "square" and (name not in city.ways.named if name else not beside):
         return name, "square"

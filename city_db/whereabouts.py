@@ -20,6 +20,7 @@ PHRASES = {
     "ground": ("on", "open ground", "in"),
 }
 PARTS_OF_STREET = ("sidewalk", "crossing", "carriageway")
+ON_THE_STREET = frozenset({*PARTS_OF_STREET, "path", "steps", "square"})
 
 
 class Whereabouts:

@@ -16,7 +16,6 @@ _COMPASS = (
     "south",
     "south-east",
 )
-_NO_ARTICLE = ("clothes", "shoes", "steps", "sports", "information", "drinking water", "parking")
 
 
 def metres(length: float) -> str:
@@ -36,8 +35,6 @@ def compass(east: float, north: float) -> str:
 
 
 def a(noun: str) -> str:
-    if noun in _NO_ARTICLE:
-        return f"a place for {noun}"
     return f"an {noun}" if noun.startswith(tuple("aeio")) else f"a {noun}"
 
 

@@ -10,7 +10,7 @@ from itertools import count, dropwhile
 from typing import NamedTuple
 
 import shapely
-from shapely import LineString
+from shapely import LineString, MultiPoint
 from shapely.ops import substring
 
 from townsfolk.city_db.closures import Closure, through
@@ -18,7 +18,6 @@ from townsfolk.city_db.model import BICYCLE, BUS, CAR
 from townsfolk.city_db.routing.noise import noise_of
 from townsfolk.city_db.routing.profiles import Criteria
 from townsfolk.city_db.routing.ways import Way, Ways
-from townsfolk.geometry.position import Position
 from townsfolk.protocols.errors import TownsfolkError
 
 STOPPING_REACH = 100.0  # m from a place within which a vehicle must be able to stop
@@ -49,7 +48,8 @@ _MAXSPEED = re.compile(r"([1-9]\d*) ?(mph)?")
 class Terminus(NamedTuple):
     """Where a drive should begin or end."""
 
-    position: Position
+    doors: MultiPoint  # any of these will do
+    level: int
     street: str = ""  # if it must be on the ways of this name
 
 
@@ -119,19 +119,15 @@ class Roads:
         return legs
 
     def _stops(self, terminus: Terminus, rules: "_Rules", verb: str) -> list[_Stop]:
-        point, who = shapely.Point(terminus.position[2:4]), _PLURALS[rules.criteria.mobile]
+        doors, who = terminus.doors, _PLURALS[rules.criteria.mobile]
         if terminus.street:
             ways = self._ways.named.get(terminus.street, [])
         else:
-            rows = sorted(self._ways.tree.query(point, "dwithin", STOPPING_REACH).tolist())
+            rows = sorted(self._ways.tree.query(doors, "dwithin", STOPPING_REACH).tolist())
             ways = [self._ways.all[row] for row in rows]
             ways = [way for way in ways if way.highway != "motorway"]
-            ways = [way for way in ways if way.level in (0, terminus.position.level)]
-        stops = [
-            _Stop(way, way.line.project(point), way.line.distance(point))
-            for way in ways
-            if rules.allow(way)
-        ]
+            ways = [way for way in ways if way.level in (0, terminus.level)]
+        stops = [_stop(way, doors) for way in ways if rules.allow(way)]
         if not stops:
             cause = (
                 f"{terminus.street} is not for them"
@@ -220,6 +216,11 @@ class _Network:
             for node, end in zip(way.nodes, (0, way.line.length), strict=True):
                 arcs[node] += self._arc(_END, Leg(way, end, at), gap)
         return arcs
+
+
+def _stop(way: Way, doors: MultiPoint) -> _Stop:
+    link = shapely.shortest_line(way.line, doors)
+    return _Stop(way, way.line.project(shapely.Point(link.coords[0])), link.length)
 
 
 def _like(stops: Sequence[_Stop], way: Way) -> list[_Stop]:

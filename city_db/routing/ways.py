@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import cast
 
-from shapely import LineString, STRtree
+from shapely import LineString, Point, STRtree
 
 from townsfolk.city_db.model import Feature, Properties
 
@@ -48,6 +48,12 @@ class Ways:
             self.named[way.name].append(way)
             for node in way.nodes:
                 self.at_node[node].append(way)
+
+    def name_near(self, x: float, y: float, *, within: float) -> str:
+        """The name of the nearest named way, or "" if none is within that many metres."""
+        point = Point(x, y)
+        near = [self.all[row] for row in self.tree.query(point, "dwithin", within).tolist()]
+        return min(((w.line.distance(point), w.name) for w in near if w.name), default=(0, ""))[1]
 
     @cached_property
     def tree(self) -> STRtree:
