@@ -14,6 +14,7 @@ from townsfolk.whd_client.animation import Hac, Plugin, Skeleton
 from townsfolk.whd_client.plugins.aiming import Grasp, Look, Point, Reach
 from townsfolk.whd_client.plugins.gesturing import Gesture
 from townsfolk.whd_client.plugins.idle import Idle
+from townsfolk.whd_client.plugins.live import LiveBvh, LiveVmc
 from townsfolk.whd_client.plugins.manual import Manual
 from townsfolk.whd_client.plugins.phoning import Phone
 from townsfolk.whd_client.plugins.player import Player
@@ -21,7 +22,21 @@ from townsfolk.whd_client.plugins.sitting import Sit
 from townsfolk.whd_client.plugins.walking import Walking
 
 ENTRY_POINT_GROUP = "townsfolk.plugins"
-BUILT_IN = (Idle, Walking, Player, Look, Point, Reach, Grasp, Gesture, Sit, Phone, Manual)
+BUILT_IN = (
+    Idle,
+    Walking,
+    Player,
+    LiveBvh,
+    LiveVmc,
+    Look,
+    Point,
+    Reach,
+    Grasp,
+    Gesture,
+    Sit,
+    Phone,
+    Manual,
+)
 
 
 def usual_hac(skeleton: Skeleton) -> Hac:
