@@ -1,11 +1,103 @@
 """`townsfolk inspect`: what was understood of a file."""
 
 import json
+from pathlib import Path
+from typing import Any
 
 from townsfolk.cities import open_city
-from townsfolk.summaries import city_facts, city_text
+from townsfolk.formats.body import Body
+from townsfolk.formats.body_reader import read_body
+from townsfolk.formats.clip import Clip
+from townsfolk.formats.contents import kind_of, may_hold_figure
+from townsfolk.formats.files import Folder, read_file
+from townsfolk.formats.motion_reader import read_motion
+from townsfolk.formats.values import FormatError
+from townsfolk.protocols.errors import TownsfolkError
+from townsfolk.summaries import _row, city_facts, city_text
+
+Facts = dict[str, Any]
+
+_START = 16_384  # bytes that tell a file's format
 
 
 def describe(file: str, *, as_json: bool) -> None:
-    model = open_city(file)
-    print(json.dumps(city_facts(model)) if as_json else city_text(model))
+    try:
+        found = _body_or_motion(Path(file))
+    except FormatError as error:
+        raise TownsfolkError(str(error)) from error
+    if isinstance(found, Body):
+        facts = _body_facts(found)
+        text = _body_text(facts)
+    elif isinstance(found, Clip):
+        facts = {"kind": "motion", **_clip_facts(found), "notes": found.notes}
+        text = _motion_text(facts)
+    else:
+        model = open_city(file)
+        facts, text = city_facts(model), city_text(model)
+    print(json.dumps(facts) if as_json else text)
+
+
+def _body_or_motion(path: Path) -> Body | Clip | None:
+    if not path.is_file():
+        return None
+    with path.open("rb") as file:
+        named_so = path.suffix.lower() in (".bvh", ".bap")  # then its faults are a motion's
+        if not (named_so or may_hold_figure(file.read(_START), path.name)):
+            return None
+    source = path.name, read_file(path), Folder(path.parent)
+    if (kind := kind_of(*source)) == "body":
+        return read_body(*source)
+    return read_motion(*source) if kind or named_so else None
+
+
+def _body_facts(body: Body) -> Facts:
+    return {
+        "kind": "body",
+        "name": body.name,
+        "joints": len(body.joints),
+        "skinned": body.skinned,
+        "height": round(body.height, 3),
+        "triangles": sum(len(part.triangles) for part in body.parts),
+        "textures": len({part.material.texture for part in body.parts} - {None}),
+        "sites": len(body.sites),
+        "displacers": sorted({each.name for part in body.parts for each in part.displacers}),
+        "joint_names": [joint.name for joint in body.joints],
+        "animations": [_clip_facts(clip) for clip in body.clips],
+        "notes": body.notes,
+    }
+
+
+def _clip_facts(clip: Clip) -> Facts:
+    return {
+        "name": clip.name,
+        "frames": clip.frames,
+        "fps": round(clip.fps, 3),
+        "duration": round(clip.duration, 3),
+        "moves": clip.joints,
+    }
+
+
+def _body_text(facts: Facts) -> str:
+    build = "skinned" if facts["skinned"] else "segmented"
+    counts = [f"{key}: {facts[key]:,}" for key in ("triangles", "textures", "sites")]
+    lines = [
+        f"{facts['name']}: a {build} body of {facts['joints']} joints, {facts['height']:.2f} m",
+        _row("Found", "; ".join([*counts, f"displacers: {len(facts['displacers'])}"])),
+        _row("Joints", ", ".join(facts["joint_names"])),
+        *(_row("Animation", _heading(clip)) for clip in facts["animations"]),
+    ]
+    return _with_notes(lines, facts)
+
+
+def _motion_text(facts: Facts) -> str:
+    return _with_notes([_heading(facts), _row("Moves", ", ".join(facts["moves"]) or "none")], facts)
+
+
+def _heading(clip: Facts) -> str:
+    return (
+        f"{clip['name']}: {clip['frames']:,} frames at {clip['fps']:g} fps, {clip['duration']:g} s"
+    )
+
+
+def _with_notes(lines: list[str], facts: Facts) -> str:
+    return "\n".join([*lines, *(_row("Note", note) for note in facts["notes"])])

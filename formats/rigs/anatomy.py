@@ -42,6 +42,17 @@ def shaped_roles(rig: Rig, poses: Floats) -> Roles:
     return roles
 
 
+def walks_backward(roles: Roles, poses: Floats) -> bool:
+    """Whether the toes point behind, as they do when a file has left and right exchanged."""
+    names = ("hip", "shoulder", "talocrural", hanim.TOE)
+    wanted = [f"{side}_{name}" for name in names for side in hanim.SIDES]
+    if not all(name in roles for name in wanted):
+        return False
+    hips, shoulders, ankles, toes = np.split(poses[:, [roles[name] for name in wanted]], 4, axis=1)
+    forward = unit(np.cross(hips[:, 0] - hips[:, 1], (shoulders - hips).sum(axis=1)))
+    return bool((unit(toes - ankles) * forward[:, None]).sum(axis=-1).mean(axis=0).max() < -0.4)
+
+
 def _tops(pair: list[Limb]) -> tuple[int, int]:
     return pair[0][0], pair[1][0]
 

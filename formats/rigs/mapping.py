@@ -8,7 +8,7 @@ import numpy as np
 
 from townsfolk.formats import hanim
 from townsfolk.formats.files import Files
-from townsfolk.formats.rigs.anatomy import shaped_roles
+from townsfolk.formats.rigs.anatomy import shaped_roles, walks_backward
 from townsfolk.formats.rigs.names import named_roles
 from townsfolk.formats.rigs.rig import Rig, Roles
 from townsfolk.formats.text import decoded
@@ -17,6 +17,7 @@ from townsfolk.formats.values import Floats, FormatError
 JointMap = Mapping[str, str]  # the H-Anim name for a joint of the file
 
 LIMB_JOINTS = tuple(name for limb in (*hanim.LEGS, *hanim.ARMS) for name in limb)
+_OTHER_SIDE = {"l_": "r_", "r_": "l_"}
 
 
 def joint_map_name(file: str) -> str:
@@ -59,24 +60,28 @@ def find_roles(
     `declared` is what the file itself says of its joints. `poses` is (frames, joints, 3)
     positions, for a rig whose rest pose may not be that of a human. A `partial` rig may lack limbs.
     """
+    poses = rig.positions[None] if poses is None else poses
     given = _mapped(rig, file, joint_map)
     standard = standard_roles(rig)
     roles = _overruled(declared or (standard if hanim.ROOT in standard else {}), given)
-    if not _has_limbs(roles):
+    if not has_limbs(roles):
         named = _overruled(named_roles(rig), roles)
-        if _has_limbs(named):
+        if has_limbs(named):
             roles = named
         elif not (declared and len(declared) > len(rig.names) / 2):
-            shaped = shaped_roles(rig, rig.positions[None] if poses is None else poses)
+            shaped = shaped_roles(rig, poses)
             if shaped:
                 files.note("The joints' names are unknown, so they were told by their shape.")
             roles = _overruled(shaped, given) if shaped else named
             if not (given or shaped or partial):
                 raise _no_humanoid(rig, file, roles)
+    if not given and walks_backward(roles, poses):
+        files.note("Its toes point backward, so the joints called left are taken for the right.")
+        roles = {_OTHER_SIDE.get(name[:2], name[:2]) + name[2:]: j for name, j in roles.items()}
     return _with_trunk(rig, roles)
 
 
-def _has_limbs(roles: Roles) -> bool:
+def has_limbs(roles: Roles) -> bool:
     return all(name in roles for name in LIMB_JOINTS)
 
 

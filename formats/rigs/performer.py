@@ -22,6 +22,7 @@ _ANKLE = 0.08  # m from the ground
 _OPENING = 0.3  # s at the start of a motion that tell where the performer faces
 _ABOUT_AHEAD = math.radians(30)  # from an axis, within which a performer is facing along it
 _ABOUT_FLAT = math.radians(30)  # beyond which a foot is not standing
+_AT_REST = math.radians(12)  # a limb that hangs so nearly is left, or it would seem to be moved
 _STILL = 1e-6  # in a quaternion or in metres
 _SEAMLESS = 0.01  # between the quaternions at the two ends of a loop
 
@@ -115,7 +116,7 @@ def fit_performer(
     stance = Stance(arrangement.rig)
     at_rest = stance.stands()
     if at_rest:
-        stance.settle()
+        stance.settle(_AT_REST)
     else:
         files.note("The rest pose is not that of a human, so the mean pose was used to find one.")
         stance.learn(arrangement.take(take))

@@ -72,7 +72,7 @@ class Stance:
                     self.turn(bone[0], turns.between(self.bone(*bone), down))
         return moved
 
-    def settle(self, tolerance: float = 0.0) -> list[str]:
+    def settle(self, tolerance: float) -> list[str]:
         """From a standing rest pose, such as a T or an A. Tells which limbs it moved."""
         self.face_forward()
         flat = self.turns[0].copy()
