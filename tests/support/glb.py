@@ -6,6 +6,7 @@ import struct
 import numpy as np
 
 _DTYPES = {5123: "<u2", 5125: "<u4", 5126: "<f4"}
+_WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 
 
 def read_glb(data):
@@ -18,7 +19,8 @@ def read_glb(data):
         accessor = document["accessors"][index]
         view = document["bufferViews"][accessor["bufferView"]]
         stored = buffer[view["byteOffset"] :][: view["byteLength"]]
-        values = np.frombuffer(stored, _DTYPES[accessor["componentType"]])
+        count, offset = accessor["count"] * _WIDTHS[accessor["type"]], accessor.get("byteOffset", 0)
+        values = np.frombuffer(stored, _DTYPES[accessor["componentType"]], count, offset)
         return values.reshape(accessor["count"], -1)
 
     return document, rows

@@ -81,6 +81,12 @@ def test_a_rest_pose_that_is_not_human_is_learnt_from_the_motion(naming):
     assert any("mean pose" in note for note in clip.notes)
 
 
+def test_sides_that_are_named_the_wrong_way_round_are_exchanged():
+    clip = read(PLAIN.replace("Left", "?").replace("Right", "Left").replace("?", "Right"))
+    assert degrees_from_plain(clip) < 0.1
+    assert "toes point backward" in clip.notes[0]
+
+
 def _frames_changed(change):
     head, rows = PLAIN.split("0.1\n")
     return head + "0.1\n" + change(rows)
