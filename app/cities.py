@@ -24,7 +24,7 @@ from townsfolk.formats.scene_reader import SUFFIXES as SCENE_SUFFIXES
 from townsfolk.formats.scene_reader import referred_files
 from townsfolk.formats.values import FormatError
 from townsfolk.protocols.errors import TownsfolkError
-from townsfolk.scenes import DEMO_TOWN
+from townsfolk.scenes import DEMO_TOWN, THEATRE_INTERIOR
 
 CACHED_CITIES = 20  # the ones used last are kept
 DEMO_EDITS = DEMO_TOWN.with_name("demo-edits.csv")
@@ -32,7 +32,8 @@ DEMO_EDITS = DEMO_TOWN.with_name("demo-edits.csv")
 
 def open_scenes(city: str | None, linked: Sequence[str] = ()) -> list[Scene]:
     """A city, or the demo town, and the scenes that its doors lead to."""
-    return [_open_scene(each) for each in (city, *linked)]
+    interiors = [] if city else [str(THEATRE_INTERIOR)]
+    return [_open_scene(each) for each in (city, *interiors, *linked)]
 
 
 def _open_scene(city: str | None) -> Scene:

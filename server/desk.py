@@ -7,6 +7,7 @@ from typing import Any
 from townsfolk.protocols.connection import Connection
 from townsfolk.protocols.errors import TownsfolkError
 from townsfolk.protocols.language.syntax import SERVER
+from townsfolk.protocols.language.words import fold
 from townsfolk.protocols.messages import Key
 from townsfolk.protocols.serving import Job
 from townsfolk.server.client import Client
@@ -15,6 +16,7 @@ from townsfolk.server.owners import UnownedError, folded
 from townsfolk.server.vocabulary import Vocabulary
 
 MIN_SPEED, MAX_SPEED = 0.01, 1000
+_COLUMN = 28  # characters; a longer left side gets a line of its own
 
 Listing = tuple[str, dict[str, Any]]  # for people, and for programs
 
@@ -39,13 +41,14 @@ class Desk:
             },
         )
 
-    def _list_orders(self, _: Job) -> Listing:
-        # The clients' orders are what people come for, so the broker's own go last.
-        clients = sorted(self._clients, key=lambda client: client.kind == SERVER)
-        helps = {s.usage: s.help for client in clients for s in client.protocol.stimuli}
+    def _list_orders(self, _: Job, word: Any) -> Listing:
+        helps = {stimulus.usage: stimulus.help for stimulus in self._vocabulary.stimuli}
         helps["at 30s: ORDER"] = "Give an order after so much simulated time."
-        orders = [{"usage": usage, "help": text} for usage, text in helps.items()]
-        return _table(helps), {"orders": orders}
+        found = {u: helps[u] for u in sorted(helps) if fold(str(word)) in fold(f"{u} {helps[u]}")}
+        if not found:
+            raise TownsfolkError(f'No order mentions "{word}". The order "help" lists them all.')
+        orders = [{"usage": usage, "help": text} for usage, text in found.items()]
+        return _table(found), {"orders": orders}
 
     def _list_clients(self, _: Job) -> Listing:
         clients = [
@@ -94,5 +97,9 @@ class Desk:
 
 
 def _table(rows: dict[str, str]) -> str:
-    width = min(max(map(len, rows), default=0), 40)
-    return "\n".join(f"{left:{width}}  {right}".rstrip() for left, right in rows.items())
+    width = max((len(left) for left in rows if len(left) <= _COLUMN), default=0)
+    lines = (
+        f"{left:{width}}  {right}" if len(left) <= width else f"{left}\n{'':{width}}  {right}"
+        for left, right in rows.items()
+    )
+    return "\n".join(line.rstrip() for line in lines)

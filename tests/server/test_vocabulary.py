@@ -89,3 +89,9 @@ def test_options_are_taken_off_the_end_unless_they_are_quoted(board):
     texts = [board.order(order).text for order in orders]
     assert texts == ["Stand by Me []", "Inn [by car, quiet]", "All quiet []"]
     assert "go to X [quiet|by car]" in board.order("help").text
+
+
+def test_help_can_be_narrowed_to_a_word(board):
+    board.raw(protocol=stimulus("feed >$Cat", "ok") + stimulus("go", "ok"))
+    assert board.order("help cat").data["orders"] == [{"usage": "feed CAT", "help": ""}]
+    assert 'No order mentions "dog"' in board.order("help dog").text
