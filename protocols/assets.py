@@ -14,6 +14,7 @@ from townsfolk.protocols.serving import Job
 
 CHUNK_BYTES = 2**20
 MAX_ASSET_BYTES = 2**30
+_MAKING = 120.0  # s for a chunk: an owner may make the file only when it is first asked for
 
 
 class Chunk(NamedTuple):
@@ -46,7 +47,9 @@ async def chunks(
     """The chunks of an asset in order: at least one."""
     name, offset, first = "/".join(path), 0, None
     while first is None or offset < first.size:
-        values = await connection.call("asset", *path, "from", offset, within=within)
+        values = await connection.call(
+            "asset", *path, "from", offset, within=within, timeout=_MAKING
+        )
         try:
             chunk = msgspec.convert(values, Chunk)
         except msgspec.ValidationError as error:

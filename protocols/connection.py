@@ -80,11 +80,12 @@ class Connection:
         """Emit a stimulus inside a run in which this client was sent a request."""
         self._send(m.Order(body=body, run=run))
 
-    async def call(self, *words: Any, within: Job | None = None) -> list[Any]:
+    async def call(
+        self, *words: Any, within: Job | None = None, timeout: float | None = None
+    ) -> list[Any]:
         """Use a service, and return the values of its answer. `within` is the job that needs it."""
-        call = m.Call(
-            id=next(self._ids), words=list(words), run=within.request.run if within else 0
-        )
+        run = within.request.run if within else 0
+        call = m.Call(id=next(self._ids), words=list(words), run=run, timeout=timeout)
         return _done(await self._ask(call)).values
 
     async def claim(self, key: m.Key, *, epoch: int = 0) -> None:

@@ -53,6 +53,7 @@ class Call(Message, kw_only=True):
 
     id: int
     words: list[Any]
+    timeout: Annotated[float, Meta(gt=0, le=3600)] | None = None  # s, instead of the usual limit
 
 
 class Cancel(Message, kw_only=True):

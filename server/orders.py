@@ -72,7 +72,7 @@ class Orders:
 
     def call(self, asker: Client, message: m.Call) -> None:
         if order := self._open(asker, message.id):
-            order.answer = []
+            order.answer, order.timeout = [], message.timeout or DEFAULT_TIMEOUT
             outer = self._runs.get(message.run)
             order.nested = outer is not None and asker in outer.involved
             self._number(order)

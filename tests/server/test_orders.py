@@ -167,3 +167,12 @@ def test_a_handler_that_crashes_fails_only_its_order(board):
 def test_a_missing_kind_of_client_is_named(board):
     board.raw(kind="other", protocol=ECHO)
     assert board.order("echo a").text == 'No CAVE client is connected to answer "repeat a".'
+
+
+def test_a_call_can_allow_more_time(board, cave):
+    asker = board.raw()
+    asker.send("call", id=1, words=["repeat", "a"], timeout=100)
+    board.pass_time(99)
+    assert not asker.take("ended")
+    board.pass_time(2)
+    assert "within 100 s" in asker.take("ended")[0]["text"]
