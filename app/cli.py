@@ -53,6 +53,10 @@ Start = Annotated[
         help='The local time at which the town starts. Default: "2026-06-09 10:00".',
     ),
 ]
+Plugins = Annotated[
+    list[Path] | None,
+    typer.Option(metavar="FOLDER", help="Run its .py files as animation plugins. Repeatable."),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
 
 
@@ -66,6 +70,7 @@ def run(
     token: Token = "",
     seed: Seed = 0,
     start: Start = None,
+    plugins: Plugins = None,
     speed: Speed = 1.0,
     browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
 ) -> None:
@@ -80,6 +85,7 @@ def run(
         linked or [],
         Listening(host, ports, token),
         seed=seed,
+        plugins=plugins or [],
         speed=speed,
         start=start,
         browser=browser,
@@ -130,6 +136,7 @@ def do(
     token: Token = "",
     seed: Seed = 0,
     start: Start = None,
+    plugins: Plugins = None,
     trace: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write each walk as GeoJSON.")
     ] = None,
@@ -146,13 +153,15 @@ def do(
         raise typer.BadParameter("give --city or --server, not both")
     if start and server:
         raise typer.BadParameter("give --start to the running town, not together with --server")
+    if plugins and server:
+        raise typer.BadParameter("give --plugins to the running WHD, not together with --server")
     from townsfolk.commands.do import Doing, do_in_batch, do_on_server
 
     doing = Doing(orders, trace=trace, verbose=verbose, as_json=as_json)
     if server:
         do_on_server(doing, server, token)
     else:
-        do_in_batch(doing, _local(city, bbox), linked or [], seed, start)
+        do_in_batch(doing, _local(city, bbox), linked or [], seed, start, plugins or [])
     raise typer.Exit(1 if doing.failed else 0)
 
 
@@ -194,11 +203,11 @@ def city(
 
 
 @app.command(epilog=f"Example: townsfolk whd --server http://127.0.0.1:{DEFAULT_PORT}")
-def whd(server: Server, token: Token = "", seed: Seed = 0) -> None:
+def whd(server: Server, token: Token = "", seed: Seed = 0, plugins: Plugins = None) -> None:
     """Join a WHD, which holds and moves people, to a broker."""
     from townsfolk.commands.join import join_whd
 
-    join_whd(server, token, seed=seed)
+    join_whd(server, token, seed=seed, plugins=plugins or [])
 
 
 def _local(source: str | None, bbox: str | None) -> str | None:

@@ -1,12 +1,28 @@
 """A whole town in one process: the same clients, joined to the broker by links in memory."""
 
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
 from townsfolk.city_db.client import CityClient
 from townsfolk.protocols.connection import Connection
 from townsfolk.protocols.errors import TownsfolkError
 from townsfolk.server.broker import Broker
 from townsfolk.whd_client.client import WhdClient
+from townsfolk.whd_client.plugins.catalogue import Catalogue
 
 OPENING_ORDER = "add James anywhere"
+
+
+def find_plugins(folders: Iterable[Path]) -> Catalogue:
+    """The built-in plugins, installed packages' and the folders'. A faulty one is only told of."""
+    catalogue = Catalogue()
+    catalogue.add_installed()
+    for folder in folders:
+        catalogue.add_folder(folder)
+    for problem in catalogue.problems:
+        print(problem, file=sys.stderr)
+    return catalogue
 
 
 async def attach(broker: Broker, connection: Connection) -> None:

@@ -1,10 +1,11 @@
 """The topics that townsfolk's own clients publish, and what an entry of each holds."""
 
 from contextlib import suppress
-from typing import Any, Final, TypeVar
+from typing import Any, Final, Self, TypeVar
 
 import numpy as np
 from msgspec import Struct, ValidationError, convert, field
+from numpy.typing import NDArray
 
 from townsfolk.geometry.position import Position
 from townsfolk.protocols.messages import Frame
@@ -15,6 +16,10 @@ SCENES: Final = "scenes"  # scene name -> Scene
 PEOPLE: Final = "people"  # person's name -> Person
 MOTION: Final = "motion"  # WHD's name -> Motion
 ROUTES: Final = "routes"  # walker's name -> Way
+POSES: Final = "poses"  # person's name -> Pose, while they do more than stand or walk
+WATCHING: Final = "watching"  # viewer's name -> Watch
+
+_UNIT: Final = 32767  # the 1 of a quaternion in `Pose.rotations`
 
 # One person in `Motion.rows`: 32 bytes, little-endian.
 MOTION_ROW: Final = np.dtype(
@@ -54,6 +59,8 @@ class Person(Struct, frozen=True, kw_only=True):
     id: int  # and the row in it
     scene: str
     body: str
+    height: float = 1.7  # m
+    details: bool = False  # whether the body differs from one level of detail to the next
     doing: str  # in words
 
 
@@ -62,6 +69,41 @@ class Motion(Struct, frozen=True, kw_only=True):
 
     time: float
     rows: bytes
+
+    @property
+    def table(self) -> NDArray[np.void]:
+        return np.frombuffer(self.rows, MOTION_ROW, len(self.rows) // MOTION_ROW.itemsize)
+
+
+class Pose(Struct, frozen=True, kw_only=True):
+    """How one body stands, in its own frame: y up, facing +z."""
+
+    time: float
+    rotations: bytes  # x, y, z and w as int16 for each joint, in the order of the body's asset
+    shift: tuple[float, float, float]  # m that the root is moved from rest
+
+    @classmethod
+    def of(cls, time: float, rotations: NDArray[np.float64], shift: NDArray[np.float64]) -> Self:
+        packed = np.rint(np.clip(rotations, -1, 1) * _UNIT).astype("<i2").tobytes()
+        x, y, z = shift.tolist()
+        return cls(time=time, rotations=packed, shift=(x, y, z))
+
+    @property
+    def joints(self) -> int:
+        return len(self.rotations) // 8
+
+    def arrays(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """The (joints, 4) quaternions and the shift."""
+        numbers = np.frombuffer(self.rotations, "<i2", 4 * self.joints)
+        return numbers.reshape(-1, 4) / _UNIT, np.array(self.shift)
+
+
+class Watch(Struct, frozen=True, kw_only=True):
+    """Where somebody looks on from. Poses are computed only for such onlookers."""
+
+    scene: str
+    at: tuple[float, float, float]
+    reach: float  # m within which they want a pose at every step
 
 
 class Way(Struct, frozen=True, kw_only=True):

@@ -6,17 +6,18 @@ from townsfolk.protocols import streams
 from townsfolk.protocols.connection import Connection
 from townsfolk.protocols.messages import Welcome
 from townsfolk.whd_client.people import Character, People
+from townsfolk.whd_client.steps import Steps
 
 
 class Broadcast:
-    def __init__(self, connection: Connection, people: People) -> None:
+    def __init__(self, connection: Connection, people: People, steps: Steps) -> None:
         self._connection = connection
         self._people = people
-        self.time = 0.0  # s on the shared clock
+        self._steps = steps
         self._name = ""  # under which its motion is published
 
     def moved(self) -> None:
-        motion = streams.Motion(time=self.time, rows=self._people.motion_rows())
+        motion = streams.Motion(time=self._steps.time, rows=self._people.motion_rows())
         self._connection.publish(streams.MOTION, {self._name: motion})
 
     def changed(self, person: Character) -> None:
@@ -25,7 +26,9 @@ class Broadcast:
             whd=self._name,
             id=self._people.id_of(person),
             scene=person.scene,
-            body=person.body,
+            body=person.outfit.name,
+            height=round(person.outfit.height, 3),
+            details=person.outfit.file is None,
             doing=person.doing,
         )
         self._connection.publish(streams.PEOPLE, {person.name: entry})
@@ -51,7 +54,7 @@ class Broadcast:
 
     def everything(self, welcome: Welcome) -> None:
         """Tell it all to a broker that has just given this WHD a name."""
-        self._name, self.time = welcome.client, welcome.time
+        self._name = welcome.client
         self.moved()
         for person in self._people:
             self.changed(person)

@@ -21,6 +21,7 @@ STATE = np.dtype(
         ("speed", "f8"),  # m/s
         ("phase", "f8"),  # of the gait cycle, 0 to 1
         ("free_speed", "f8"),  # m/s when nothing is in the way
+        ("pace", "f8"),  # m/s wanted on this walk
         ("leg_length", "f8"),  # m
         ("walking", "?"),
         ("target", "f8", 3),  # the next point of the way
@@ -48,7 +49,8 @@ def step(state: NDArray[np.void], dt: float, pass_target: Callable[[int, float],
     # Nobody speeds up while facing away, so someone who stands turns round before setting off.
     push = ACCELERATION * dt * np.maximum(np.cos(askew - turn), 0)
     braking = np.sqrt(CREEP**2 + ACCELERATION * np.maximum(state["to_go"], 0))
-    speed = np.minimum(state["speed"] + push, np.minimum(state["free_speed"], braking)) * walking
+    allowed = np.maximum(state["pace"], state["speed"] - 2 * ACCELERATION * dt)
+    speed = np.minimum(state["speed"] + push, np.minimum(allowed, braking)) * walking
     metres = speed * dt
     state["speed"] = speed
     state["phase"] = (state["phase"] + metres / cycle_length(speed, state["leg_length"])) % 1

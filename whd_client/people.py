@@ -15,35 +15,38 @@ from townsfolk.protocols.errors import TownsfolkError
 from townsfolk.protocols.language.words import fold
 from townsfolk.protocols.streams import MOTION_ROW
 from townsfolk.whd_client import movement
-from townsfolk.whd_client.animation import Hac
+from townsfolk.whd_client.animation import Hac, Situation
 from townsfolk.whd_client.plugins.catalogue import Catalogue, usual_hac
-from townsfolk.whd_client.wardrobe import Wardrobe
+from townsfolk.whd_client.wardrobe import BodyFile, Outfit, Wardrobe
 
-SAVED_VERSION = 1
+SAVED_VERSION = 2
 TRAIL_POINTS = 256
+STAIRS = 0.25  # rise for each metre from which a slope is taken for steps
 
 
 @dataclass(slots=True, kw_only=True, eq=False)
 class Character:
     name: str
     scene: str
-    body: str
+    outfit: Outfit
     hac: Hac
     row: int = 0  # in the arrays
     goal: str = ""  # in words, while walking
+    parked: bool = False  # they have not walked yet, and may still be placed elsewhere
+    activity: str = ""  # in words, if there is more to say than that they walk or stand
     ahead: deque[Position] = field(default_factory=deque)  # the points of the way still to reach
     trail: deque[Position] = field(default_factory=lambda: deque(maxlen=TRAIL_POINTS))
 
     @property
     def doing(self) -> str:
-        return f"walking to {self.goal}" if self.ahead else "standing"
+        return self.activity or (f"walking to {self.goal}" if self.ahead else "standing")
 
 
 class _Saved(msgspec.Struct, kw_only=True):
     version: int
     name: str
     scene: str
-    body: str
+    body: str | BodyFile
     goal: str
     ahead: list[Position]
     trail: list[Position]
@@ -79,11 +82,13 @@ class People:
         return bool(self._state["walking"].any())
 
     def add(self, name: str, position: Position, *, body: str, free_speed: float) -> Character:
-        hac = usual_hac(self._wardrobe.skeleton(body))
-        person = self._enter(Character(name=name, scene=position.scene, body=body, hac=hac))
+        outfit = self._wardrobe[body]
+        hac = usual_hac(outfit.skeleton)
+        person = self._enter(Character(name=name, scene=position.scene, outfit=outfit, hac=hac))
         row = self._rows[person.row]
         row["level"], row["at"], row["heading"] = position.level, position[2:], -math.pi / 2
-        row["free_speed"], row["leg_length"] = free_speed, self._wardrobe.body(body).leg_length
+        row["free_speed"] = row["pace"] = free_speed
+        row["leg_length"] = outfit.skeleton.leg_length
         return person
 
     def remove(self, person: Character) -> None:
@@ -101,25 +106,69 @@ class People:
         row = self._rows[person.row]
         return Position(person.scene, int(row["level"]), *row["at"].tolist())
 
+    def heading(self, person: Character) -> float:
+        return float(self._rows["heading"][person.row])
+
+    def bearing(self, person: Character, target: Position) -> float:
+        """The radians by which a point lies to a person's left."""
+        here = self.position(person)
+        if math.dist(here[2:4], target[2:4]) < 1e-3:
+            return 0.0
+        heading = math.atan2(target.y - here.y, target.x - here.x)
+        return math.remainder(heading - self.heading(person), math.tau)
+
+    def free_speed(self, person: Character) -> float:
+        return float(self._rows["free_speed"][person.row])
+
+    def situation(self, person: Character, turning: float = 0.0) -> Situation:
+        """What a person's plugins are told."""
+        row = self._rows[person.row]
+        east, north, up = (row["target"] - row["at"]).tolist()
+        slope = up / run if person.ahead and (run := math.hypot(east, north)) > 1e-3 else 0.0
+        return Situation(
+            name=person.name,
+            position=row["at"],
+            heading=row["heading"],
+            speed=row["speed"],
+            phase=row["phase"],
+            turning=turning,
+            slope=min(max(slope, -1.0), 1.0),
+            on_steps=abs(slope) > STAIRS,
+        )
+
+    def near(self, position: Position, metres: float, most: int) -> list[Character]:
+        """The nearest people first."""
+        gaps = np.linalg.norm(self._state["at"] - position[2:], axis=1)
+        rows = np.flatnonzero(gaps <= metres)
+        found = (self._characters[row] for row in rows[gaps[rows].argsort(kind="stable")])
+        return list(itertools.islice((p for p in found if p.scene == position.scene), most))
+
     def seconds_to_go(self, person: Character) -> float:
         row = self._rows[person.row]
-        return float(row["to_go"] / row["free_speed"])
+        return float(row["to_go"] / row["pace"])
 
     def metres_walked(self, person: Character) -> float:
         return float(self._rows["walked"][person.row])
 
-    def walk(self, person: Character, way: Sequence[Position], goal: str) -> None:
-        """Follow a way that starts where the person is, at the speed that they have.
+    def walk(
+        self, person: Character, way: Sequence[Position], goal: str, pace: float | None = None
+    ) -> None:
+        """Follow a way that starts where the person is, at `pace` m/s or else their own speed.
 
         Where the scene changes from one point to the next, they step through a door.
         """
         person.trail.append(self.position(person))
         person.ahead, person.goal = deque(way), goal
+        person.parked = False
         if len(way) > 1 and way[1].scene == person.scene:
             person.ahead.popleft()
         row = self._rows[person.row]
         row["walking"], row["level"], row["target"] = True, way[0].level, person.ahead[0][2:]
-        row["to_go"] = length_of(way)
+        row["to_go"], row["pace"] = length_of(way), pace or row["free_speed"]
+
+    def turn(self, person: Character, radians: float) -> None:
+        """Turn somebody who stands to their left."""
+        self._rows["heading"][person.row] = math.remainder(self.heading(person) + radians, math.tau)
 
     def stop(self, person: Character) -> None:
         person.ahead.clear()
@@ -147,7 +196,7 @@ class People:
             version=SAVED_VERSION,
             name=person.name,
             scene=person.scene,
-            body=person.body,
+            body=person.outfit.file or person.outfit.name,
             goal=person.goal,
             ahead=list(person.ahead),
             trail=list(person.trail),
@@ -158,8 +207,10 @@ class People:
 
     def restore(self, data: bytes) -> Character:
         saved, row = _read(data)
-        hac = Hac.restore(self._wardrobe.skeleton(saved.body), saved.hac, self._plugins.make)
-        person = Character(name=saved.name, scene=saved.scene, body=saved.body, hac=hac)
+        body = saved.body
+        outfit = self._wardrobe[body] if isinstance(body, str) else self._wardrobe.admit(body)
+        hac = Hac.restore(outfit.skeleton, saved.hac, self._plugins.make)
+        person = Character(name=saved.name, scene=saved.scene, outfit=outfit, hac=hac)
         person.goal, person.ahead = saved.goal, deque(saved.ahead)
         person.trail.extend(saved.trail)
         self._enter(person)

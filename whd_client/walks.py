@@ -17,40 +17,86 @@ from townsfolk.whd_client.broadcast import Broadcast
 from townsfolk.whd_client.grounds import Grounds
 from townsfolk.whd_client.joining import join
 from townsfolk.whd_client.people import Character, People
+from townsfolk.whd_client.steps import Steps
+
+PIVOTING = 2.2  # rad/s of turning on the spot
 
 
 @dataclass(slots=True, kw_only=True, eq=False)
 class _Walk:
     job: Job
     how: list[str]
+    pace: float | None
     end: Deferred[None]
     asked: int = 0  # how often a new way was asked for; only the last answer counts
 
 
 class Walks:
     def __init__(
-        self, connection: Connection, people: People, grounds: Grounds, broadcast: Broadcast
+        self,
+        connection: Connection,
+        people: People,
+        grounds: Grounds,
+        broadcast: Broadcast,
+        steps: Steps,
     ) -> None:
         self._connection = connection
         self._people = people
         self._grounds = grounds
         self._broadcast = broadcast
+        self._steps = steps
+        self.pivoting: list[Character] = []  # those who turn on the spot in this step
         self._walks: dict[Character, _Walk] = {}
         self._last_run: dict[Character, int] = {}  # that sent or stopped each person
         connection.subscribe(streams.SCENES, self._scenes_changed)
 
-    async def walk(self, job: Job, name: str, value: Any, goal: str) -> float:
-        """Walk a person along a way of CITY's, and return the metres walked."""
-        way, how = _read(value)
+    async def walk(
+        self,
+        job: Job,
+        name: str,
+        way: list[Position],
+        goal: str,
+        *,
+        how: list[str] | None = None,
+        pace: float | None = None,
+    ) -> float:
+        """Walk a person along a way, and return the metres walked."""
+        how = how or []
         way = await self._from_here(job, name, way, how)
         person = self._people[name]
         self.take_turn(person, job)
         self.interrupt(person, InterruptionError("superseded", f"{name} was sent to {goal}."))
-        walk = _Walk(job=job, how=how, end=Deferred(lambda _: self.stop(person, None)))
+        walk = _Walk(job=job, how=how, pace=pace, end=Deferred(lambda _: self.stop(person, None)))
         self._walks[person], began = walk, self._people.metres_walked(person)
         self._follow(person, way, goal)
         await walk.end
         return self._people.metres_walked(person) - began
+
+    async def way_to(self, job: Job, person: Character, end: Position) -> list[Position]:
+        """CITY's way from where a person is when it returns."""
+        way = await self._ask_way(job, person.name, end, [])
+        return await self._from_here(job, person.name, way, [])
+
+    def steer(self, person: Character, way: list[Position], goal: str, pace: float | None) -> None:
+        """Set a person on a way whose end nobody awaits."""
+        self._people.walk(person, way, goal, pace)
+        self._broadcast.changed(person)
+
+    async def pivot(self, job: Job, person: Character, radians: float) -> None:
+        """Stop, and turn on the spot to the left."""
+        self.stop(person, None)
+        job.start(limit=60 + abs(radians) / PIVOTING)
+        while abs(radians) > 1e-6:
+            most = PIVOTING * await self._steps.next()
+            turn = min(max(radians, -most), most)
+            self._people.turn(person, turn)
+            self.pivoting.append(person)
+            radians -= turn
+
+    async def face(self, job: Job, person: Character, heading: float) -> None:
+        await self.pivot(
+            job, person, math.remainder(heading - self._people.heading(person), math.tau)
+        )
 
     def take_turn(self, person: Character, job: Job) -> None:
         """The order that was given last wins, even if an earlier one gets here after it."""
@@ -59,7 +105,7 @@ class Walks:
         self._last_run[person] = job.request.run
 
     def step(self, dt: float) -> None:
-        if not self._people.anybody_walks:
+        if not self._people.anybody_walks and not self.pivoting:
             return
         changed = self._people.step(dt)
         self._broadcast.moved()
@@ -78,7 +124,8 @@ class Walks:
         if (walk := self._walks.pop(person, None)) and reason:
             walk.end.errback(reason)
 
-    def forget(self, person: Character) -> None:
+    def forget(self, person: Character, reason: TownsfolkError) -> None:
+        self.interrupt(person, reason)
         self._last_run.pop(person, None)
 
     def forget_turns(self) -> None:
@@ -86,8 +133,7 @@ class Walks:
         self._last_run.clear()
 
     def _follow(self, person: Character, way: list[Position], goal: str) -> None:
-        self._people.walk(person, way, goal)
-        self._broadcast.changed(person)
+        self.steer(person, way, goal, self._walks[person].pace)
         self._walks[person].job.start(limit=60 + 3 * self._people.seconds_to_go(person))
 
     async def _from_here(
@@ -109,7 +155,7 @@ class Walks:
     async def _ask_way(self, job: Job, name: str, end: Position, how: list[str]) -> list[Position]:
         here = self._people.position(self._people[name])
         words = ["compute", "path", "for", name, "from", *here, "to", *end, "going", how]
-        return _read((await self._connection.call(*words, within=job))[0])[0]
+        return read_way((await self._connection.call(*words, within=job))[0])[0]
 
     def _scenes_changed(self, frame: Frame) -> None:
         for person, walk in list(self._walks.items()):
@@ -129,7 +175,7 @@ class Walks:
                 self._follow(person, way, person.goal)
 
 
-def _read(value: Any) -> tuple[list[Position], list[str]]:
+def read_way(value: Any) -> tuple[list[Position], list[str]]:
     """The points of all legs of a way, and its criteria."""
     try:
         way = msgspec.convert(value, streams.Way)

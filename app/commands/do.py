@@ -89,22 +89,28 @@ class Doing:
 
 
 def do_in_batch(
-    doing: Doing, city: str | None, linked: Sequence[str], seed: int, start: datetime | None
+    doing: Doing,
+    city: str | None,
+    linked: Sequence[str],
+    seed: int,
+    start: datetime | None,
+    plugins: Sequence[Path],
 ) -> None:
     from townsfolk.cities import open_scenes
     from townsfolk.city_db.client import CityClient
     from townsfolk.protocols.serving import at_once
     from townsfolk.server.broker import Broker
     from townsfolk.server.clock import LOCK_STEP
-    from townsfolk.town import attach, open_town
+    from townsfolk.town import attach, find_plugins, open_town
     from townsfolk.whd_client.client import WhdClient
 
+    catalogue = find_plugins(plugins)
     wall = Clock()
     broker = Broker(wall)
     city_client = CityClient(open_scenes(city, linked), at_once, start)
 
     async def main() -> None:
-        await open_town(broker, city_client, WhdClient(at_once, seed=seed))
+        await open_town(broker, city_client, WhdClient(at_once, seed=seed, plugins=catalogue))
         await attach(broker, doing.connection)
         broker.clock.run(LOCK_STEP)
         await first_of(Deferred.fromCoroutine(doing.run()), Deferred.fromCoroutine(watch()))

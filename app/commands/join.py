@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 from twisted.internet.defer import Deferred
@@ -29,11 +30,14 @@ def join_city(
     _stay_joined(lambda worker: CityClient(scenes, worker, start).connection, url, token)
 
 
-def join_whd(url: str, token: str, *, seed: int) -> None:
+def join_whd(url: str, token: str, *, seed: int, plugins: Sequence[Path]) -> None:
+    from townsfolk.town import find_plugins
     from townsfolk.whd_client.client import WhdClient
 
+    catalogue = find_plugins(plugins)
+
     def make(worker: Worker) -> Connection:
-        connection = WhdClient(worker, seed=seed).connection
+        connection = WhdClient(worker, seed=seed, plugins=catalogue).connection
         _add_james_once(connection)
         return connection
 

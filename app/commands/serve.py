@@ -85,6 +85,7 @@ def run_town(
     listening: Listening,
     *,
     seed: int,
+    plugins: Sequence[Path],
     speed: float,
     start: datetime | None,
     browser: bool,
@@ -93,15 +94,16 @@ def run_town(
 
     from townsfolk.cities import open_scenes
     from townsfolk.city_db.client import CityClient, warm_up
-    from townsfolk.town import open_town
+    from townsfolk.town import find_plugins, open_town
     from townsfolk.whd_client.client import WhdClient
 
+    catalogue = find_plugins(plugins)
     scenes = open_scenes(city, linked)
     warm_up(scenes[0].city)
 
     async def main(reactor: Any) -> None:
         broker = Broker(reactor, port.access)
-        whd = WhdClient(thread_worker(reactor), seed=seed)
+        whd = WhdClient(thread_worker(reactor), seed=seed, plugins=catalogue)
         await open_town(broker, CityClient(scenes, thread_worker(reactor), start), whd)
         port.serve(reactor, broker)
         print(f"{scenes[0].name} is open at {port.url}")

@@ -9,7 +9,7 @@ from townsfolk.protocols.language.parser import parse
 from townsfolk.protocols.language.syntax import Send, Variable, Wait
 from townsfolk.protocols.language.tokens import ProtocolError
 
-WHD = files("townsfolk.whd_client").joinpath("whd.protocol").read_text()
+WHD = files("townsfolk.whd_client.services").joinpath("people.protocol").read_text()
 HEAD = "Stimulus: MSG_BUFFER go >$A\n"
 
 

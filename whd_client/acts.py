@@ -1,0 +1,164 @@
+"""Runs the HACs that are busy, and tells each order how its plugin ended."""
+
+import logging
+import math
+from dataclasses import dataclass
+
+from twisted.internet.defer import Deferred
+
+from townsfolk.protocols.errors import TownsfolkError
+from townsfolk.protocols.serving import InterruptionError, Job
+from townsfolk.whd_client.animation import Ending, Mix, Plugin
+from townsfolk.whd_client.people import Character
+from townsfolk.whd_client.plugins.using import Using
+
+SLACK = 30.0  # s that an order may take beyond what its motion needs
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(slots=True, kw_only=True, eq=False)
+class _Wait:
+    plugin: Plugin
+    end: Deferred[None]
+    left: float  # s until it has taken hold; infinite if its end is awaited
+    leaving: bool = False  # it was told to stop, so that is no interruption
+
+
+class Acts:
+    def __init__(self) -> None:
+        self.busy: dict[Character, list[_Wait]] = {}  # nobody else costs anything in a step
+        self.fresh: set[Character] = set()  # who must be posed soon, so that a fault shows at once
+        self._leaving: dict[Character, dict[str, Plugin]] = {}  # dismissed, and still fading out
+
+    def is_awaited(self, person: Character) -> bool:
+        return bool(self.busy.get(person))
+
+    async def perform(
+        self, job: Job, person: Character, plugin: Plugin, mix: Mix | None = None, hold: float = 0.0
+    ) -> None:
+        """Run a plugin to its end, or one that has none until it has faded in and `hold` s passed.
+
+        If the order is withdrawn before that, the plugin is stopped.
+        """
+        mix = mix or plugin.mix
+        person.hac.start(plugin, mix)
+        seconds, way_in = _timing(plugin)
+        self.fresh.add(person)
+        later = InterruptionError("superseded", f"{person.name} was given a later order.")
+        self._interrupt(person, plugin.name, later)
+        left = max(mix.fade, hold, way_in) if seconds == math.inf else math.inf
+        job.start(limit=min(seconds, left) + mix.fade + SLACK)
+        await self._wait(person, plugin, left)
+
+    async def settle(self, job: Job, person: Character, name: str) -> None:
+        """Wait until a change to a running plugin shows in full."""
+        fade = person.hac.active[name].fade
+        job.start(limit=fade + SLACK)
+        await self._wait(person, person.hac.plugin(name), fade, stops=False)
+
+    async def keep(self, person: Character, plugin: Plugin) -> None:
+        """Wait for as long as a running plugin lasts. Cancelling this stops it."""
+        await self._wait(person, plugin, math.inf)
+
+    def dismiss(self, person: Character, name: str, reason: TownsfolkError | None = None) -> None:
+        """Fade a plugin out, and end its order."""
+        plugin = person.hac.plugin(name)
+        self._leaving.setdefault(person, {})[name] = plugin
+        person.hac.stop(name)
+        stopped = InterruptionError("cancelled", f"The plugin {name} of {person.name} was stopped.")
+        self._interrupt(person, name, reason or stopped)
+
+    async def gone(self, job: Job, person: Character, name: str) -> None:
+        """Wait until nothing is left of a plugin that was dismissed, if there is one."""
+        if plugin := self._leaving.get(person, {}).get(name):
+            job.start(limit=SLACK)
+            await self._wait(person, plugin, math.inf, leaving=True)
+
+    def dismiss_all(self, person: Character, reason: TownsfolkError) -> bool:
+        """Stop all but standing and walking, and say whether there was anything."""
+        names = [name for name in person.hac.active if not person.hac.plugin(name).baked]
+        for name in names:
+            self.dismiss(person, name, reason)
+        return bool(names)
+
+    def wake(self, person: Character) -> None:
+        """Call this after changing a HAC in any other way."""
+        self.busy.setdefault(person, [])
+
+    def forget(self, person: Character, reason: TownsfolkError) -> None:
+        self._leaving.pop(person, None)
+        for wait in self.busy.pop(person, []):
+            wait.end.errback(reason)
+
+    def advance(self, dt: float) -> None:
+        for person in self.busy:
+            for wait in self.busy[person]:
+                wait.left -= dt
+        endings = [(person, each) for person in self.busy for each in person.hac.advance(dt)]
+        for person, ending in endings:
+            self._report(person, ending)
+
+    def conclude(self) -> None:
+        """End the orders that have taken hold. It follows the posing, which may find a fault."""
+        for person, waits in list(self.busy.items()):
+            for wait in [w for w in waits if w.left < 1e-6 and _runs(person, w.plugin)]:
+                waits.remove(wait)
+                wait.end.callback(None)
+            if not waits and not person.hac.busy:
+                self.busy.pop(person, None)
+                self._leaving.pop(person, None)
+
+    def _wait(
+        self,
+        person: Character,
+        plugin: Plugin,
+        left: float,
+        *,
+        leaving: bool = False,
+        stops: bool = True,
+    ) -> Deferred[None]:
+        def withdraw(_: Deferred[None]) -> None:
+            waits.remove(wait)
+            if stops and _runs(person, plugin):
+                self.dismiss(person, plugin.name)
+
+        wait = _Wait(plugin=plugin, end=Deferred(withdraw), left=left, leaving=leaving)
+        waits = self.busy.setdefault(person, [])
+        waits.append(wait)
+        return wait.end
+
+    def _interrupt(self, person: Character, name: str, reason: TownsfolkError) -> None:
+        waits = self.busy.setdefault(person, [])
+        for wait in [w for w in waits if w.plugin.name == name and not w.leaving]:
+            waits.remove(wait)
+            wait.end.errback(reason)
+
+    def _report(self, person: Character, ending: Ending) -> None:
+        if self._leaving.get(person, {}).get(ending.plugin.name) is ending.plugin:
+            del self._leaving[person][ending.plugin.name]
+        waits = self.busy.get(person, [])
+        ended = [wait for wait in waits if wait.plugin is ending.plugin]
+        cause = ending.error.removeprefix("TownsfolkError: ")
+        failure = f"The plugin {ending.plugin.name} of {person.name} failed: {cause}"
+        if ending.error and not ended:
+            _log.warning(failure)
+        for wait in ended:
+            waits.remove(wait)
+            if ending.error:
+                wait.end.errback(TownsfolkError(failure))
+            else:
+                wait.end.callback(None)
+
+
+def _runs(person: Character, plugin: Plugin) -> bool:
+    return plugin.name in person.hac.active and person.hac.plugin(plugin.name) is plugin
+
+
+def _timing(plugin: Plugin) -> tuple[float, float]:
+    """The seconds that it lasts, and that it needs to get going."""
+    try:
+        way_in = plugin.way_in() if isinstance(plugin, Using) else 0.0
+        return max(0.0, float(plugin.duration())), way_in
+    except Exception:  # the HAC meets the same fault at its first step, and reports it
+        return 0.0, 0.0

@@ -1,0 +1,83 @@
+"""The parts of one WHD, which its services share."""
+
+from townsfolk.protocols.connection import Connection
+from townsfolk.protocols.messages import Tick, Welcome
+from townsfolk.protocols.serving import InterruptionError, Job, Worker, shielded
+from townsfolk.whd_client.acts import Acts
+from townsfolk.whd_client.animation import Mix, Plugin, Situation, Skeleton, pose_all
+from townsfolk.whd_client.broadcast import Broadcast
+from townsfolk.whd_client.grounds import Grounds
+from townsfolk.whd_client.neighbours import Neighbours
+from townsfolk.whd_client.people import Character, People
+from townsfolk.whd_client.plugins.catalogue import Catalogue, usual_hac
+from townsfolk.whd_client.pose_stream import PoseStream
+from townsfolk.whd_client.pursuits import Pursuits
+from townsfolk.whd_client.steps import Steps
+from townsfolk.whd_client.walks import Walks
+from townsfolk.whd_client.wardrobe import Wardrobe
+
+
+class Company:
+    def __init__(
+        self, connection: Connection, worker: Worker, plugins: Catalogue, seed: int
+    ) -> None:
+        self.connection = connection
+        self.worker = worker
+        self.plugins = plugins
+        self.seed = seed
+        self.wardrobe = Wardrobe()
+        self.people = People(self.wardrobe, plugins)
+        self.steps = Steps()
+        self.broadcast = Broadcast(connection, self.people, self.steps)
+        self.grounds = Grounds(connection, worker)
+        self.walks = Walks(connection, self.people, self.grounds, self.broadcast, self.steps)
+        self.acts = Acts()
+        self.pursuits = Pursuits(self.walks, self.acts, self.broadcast)
+        self.neighbours = Neighbours(connection, self.people, self.wardrobe)
+        self.poses = PoseStream(connection, self.people, self.acts, self.neighbours)
+        self._can_pose = False
+        connection.listen(Welcome, self._welcomed)
+
+    def step(self, tick: Tick) -> None:
+        self.steps.take(tick)
+        self.walks.step(tick.dt)
+        self.acts.advance(tick.dt)
+        self.poses.step(tick.time, self.walks.pivoting)
+        self.walks.pivoting.clear()
+        self.acts.conclude()
+        self.neighbours.step(tick.dt)
+
+    async def performer(self, name: str) -> Character:
+        """A person who is about to be posed. The first pose compiles, so the worker makes it."""
+        if not self._can_pose:
+            await shielded(self.worker(_pose_once, self.people[name].hac.skeleton))
+            self._can_pose = True
+        return self.people[name]
+
+    async def perform(self, job: Job, name: str, plugin: Plugin, mix: Mix | None = None) -> None:
+        await self.acts.perform(job, await self.performer(name), plugin, mix)
+
+    def restore(self, data: bytes) -> Character:
+        """Take in somebody whom `People.save` described, in the middle of whatever they did."""
+        person = self.people.restore(data)
+        self.acts.wake(person)
+        self.broadcast.moved()
+        self.broadcast.changed(person)
+        return person
+
+    def forget(self, person: Character, why: str) -> None:
+        reason = InterruptionError("cancelled", f"{person.name} {why}.")
+        self.pursuits.end(person, reason)
+        self.walks.forget(person, reason)
+        self.acts.forget(person, reason)
+        self.people.remove(person)
+        self.broadcast.removed(person)
+
+    def _welcomed(self, welcome: Welcome) -> None:
+        self.steps.time = welcome.time
+        self.walks.forget_turns()
+        self.broadcast.everything(welcome)
+
+
+def _pose_once(skeleton: Skeleton) -> None:
+    pose_all([(usual_hac(skeleton), Situation(speed=1.0))], 0.0)

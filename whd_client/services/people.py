@@ -1,0 +1,127 @@
+"""Adding people, sending them somewhere, stopping them and taking them out."""
+
+import random
+from typing import Any
+
+from twisted.internet.defer import CancelledError, Deferred
+
+from townsfolk.geometry.position import Position
+from townsfolk.protocols.assets import Chunk
+from townsfolk.protocols.errors import TownsfolkError
+from townsfolk.protocols.language.words import fold
+from townsfolk.protocols.messages import Key, Lost
+from townsfolk.protocols.serving import Handler, InterruptionError, Job
+from townsfolk.protocols.units import duration
+from townsfolk.whd_client.company import Company
+from townsfolk.whd_client.pursuits import Outcome
+from townsfolk.whd_client.services.files import outfit_named
+from townsfolk.whd_client.walks import read_way
+from townsfolk.whd_client.wardrobe import Outfit
+
+MAX_NAME = 100  # characters
+FREE_SPEEDS = (1.24, 1.44)  # m/s, about Weidmann's mean of 1.34
+
+
+class Roster:
+    def __init__(self, company: Company) -> None:
+        self._company = company
+        self._people = company.people
+        company.connection.listen(Lost, self._lost)
+        self.handlers: dict[str, Handler] = {
+            "where_is": self._where_is,
+            "apply": lambda job, way, name, goal: send(company, job, name, way, str(goal)),
+            "put": self._put,
+            "put_as": self._put_as,
+            "park": self._park,
+            "halt": self._halt,
+            "take_out": self._take_out,
+            "asset body": lambda job, body, offset: self._chunk(job, "", body, "medium", offset),
+            "asset wardrobe": self._chunk,
+        }
+
+    def _where_is(self, _: Job, name: str) -> list[Any]:
+        person = self._people[name]
+        return [*self._people.position(person), person.doing]
+
+    async def _put(self, _: Job, name: Any, *position: Any) -> None:
+        await self._add(_checked(name), Position.of(*position))
+
+    async def _park(self, _: Job, name: Any, *position: Any) -> None:
+        await self._add(_checked(name), Position.of(*position), parked=True)
+
+    async def _put_as(self, job: Job, name: Any, body: Any, joints: Any, *position: Any) -> Outcome:
+        name = _checked(name)
+        outfit = await outfit_named(self._company, job, str(body), str(joints))
+        await self._add(name, Position.of(*position), outfit)
+        facts = {"body": outfit.name, "joints": len(outfit.skeleton), "height": outfit.height}
+        return " ".join(outfit.body.notes), facts | {
+            "animations": [c.name for c in outfit.body.clips]
+        }
+
+    async def _add(
+        self, name: str, position: Position, outfit: Outfit | None = None, *, parked: bool = False
+    ) -> None:
+        company, people = self._company, self._people
+        if outfit is None:
+            outfit = await company.worker(company.wardrobe.likeness, name)
+        if name not in people:
+            try:
+                await company.connection.claim(Key("person", name))
+            except CancelledError:
+                company.connection.release(Key("person", name))  # the claim may have won
+                raise
+        if name in people:
+            if parked or not people[name].parked:
+                raise TownsfolkError(
+                    f"There is already a person called {people[name].name}. "
+                    "Choose another name, or remove them first."
+                )
+            company.forget(people[name], "was placed elsewhere")
+        speed = random.Random(f"{company.seed} {fold(name)}").uniform(*FREE_SPEEDS)
+        person = people.add(name, position, body=outfit.name, free_speed=speed)
+        person.parked = parked
+        company.broadcast.moved()
+        company.broadcast.changed(person)
+
+    def _halt(self, job: Job, name: str) -> list[str]:
+        company, person = self._company, self._people[name]
+        reason = InterruptionError("cancelled", f"{name} was told to stop.")
+        company.walks.take_turn(person, job)
+        walked = bool(person.ahead)
+        pursued = company.pursuits.end(person, reason)
+        acted = company.acts.dismiss_all(person, reason)
+        company.walks.stop(person, reason)
+        stopped = walked or pursued or acted
+        return [f"{name} has stopped." if stopped else f"{name} is standing already."]
+
+    def _take_out(self, _: Job, name: str) -> None:
+        self._company.forget(self._people[name], "was removed")
+        self._company.connection.release(Key("person", name))
+
+    def _chunk(self, _: Job, _whd: str, body: Any, detail: Any, offset: float) -> Deferred[Chunk]:
+        wardrobe = self._company.wardrobe
+        return self._company.worker(lambda: wardrobe[str(body)].asset(str(detail)).chunk(offset))
+
+    def _lost(self, lost: Lost) -> None:
+        if lost.key.name in self._people:
+            self._company.forget(self._people[lost.key.name], f"now belongs to {lost.owner}")
+
+
+async def send(
+    company: Company, job: Job, name: str, value: Any, goal: str, pace: float | None = None
+) -> Outcome:
+    """Walk a person along a way of CITY's, whatever they were doing."""
+    way, how = read_way(value)
+    began = company.steps.time
+    reason = InterruptionError("superseded", f"{name} was sent to {goal}.")
+    await company.pursuits.free(job, company.people[name], reason)
+    metres = await company.walks.walk(job, name, way, goal, how=how, pace=pace)
+    seconds = round(company.steps.time - began, 3)
+    text = f"{name} arrived at {goal}: {metres:,.0f} m in {duration(seconds)}."
+    return text, {"name": name, "place": goal, "metres": round(metres, 2), "seconds": seconds}
+
+
+def _checked(name: Any) -> str:
+    if not str(name).strip() or len(str(name)) > MAX_NAME:
+        raise TownsfolkError(f"A person needs a name of 1 to {MAX_NAME} characters.")
+    return str(name)

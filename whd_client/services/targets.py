@@ -1,0 +1,42 @@
+"""Whom or what an order means, when it names something to look at, face or follow."""
+
+from typing import NamedTuple
+
+from townsfolk.geometry.position import Position
+from townsfolk.protocols.errors import TownsfolkError
+from townsfolk.protocols.serving import Job
+from townsfolk.whd_client.company import Company
+from townsfolk.whd_client.neighbours import Sighting
+
+
+class Target(NamedTuple):
+    label: str
+    position: Position
+    is_person: bool
+
+
+async def somebody(company: Company, asker: str, name: str) -> Sighting:
+    if other := await company.neighbours.find(name):
+        if other.name == asker:
+            raise TownsfolkError(f"That is {asker}. Name somebody else.")
+        return other
+    await company.connection.call("where_is", name)  # the broker's refusal has close matches
+    raise TownsfolkError(f"Nobody tells where {name} is just now. Try again.")
+
+
+async def somebody_or_place(company: Company, job: Job, asker: str, words: str) -> Target:
+    """A person of that name if there is one, or else a place. It is in the asker's scene."""
+    people = company.people
+    if await company.neighbours.find(words):
+        other = await somebody(company, asker, words)
+        target = Target(other.name, other.position, is_person=True)
+    else:
+        here = people.position(people[asker])
+        request = ("where_coord", words, "from", *here, "going")
+        values = await company.connection.call(*request, [], within=job)
+        target = Target(str(values[5]), Position.of(*values[:5]), is_person=False)
+    if (scene := target.position.scene) != people[asker].scene:
+        raise TownsfolkError(
+            f"{target.label} is in {scene}, out of sight. Send {asker} there first."
+        )
+    return target
