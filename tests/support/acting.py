@@ -15,6 +15,8 @@ from scipy.spatial import ConvexHull
 from support.figures import stick_figure
 from support.sheets import draw, png, skeleton_of
 from townsfolk.formats.body import Material, Part
+from townsfolk.formats.body_reader import read_body
+from townsfolk.formats.files import Folder
 from townsfolk.scenes import gestures
 from townsfolk.scenes.bodies import make_body
 from townsfolk.whd_client.animation import Pose, Situation, pose_all, quaternions
@@ -30,6 +32,11 @@ HERE = Situation(heading=0.7, position=(30, -20, 2))
 # An adult, a stout one, a child, and a figure of few joints and no skin whose arms stick out.
 BODIES = {name: make_body(name, "low") for name in ("james", "walter", "leo")}
 BODIES["stick"] = stick_figure()
+
+
+@cache
+def body_in(path):
+    return read_body(path.name, path.read_bytes(), Folder(path.parent))
 
 
 def in_city(point):
@@ -186,6 +193,7 @@ def use_sheet(body):
 
 
 if __name__ == "__main__":
-    folder, body = Path(sys.argv[1]), make_body(sys.argv[2] if sys.argv[2:] else "james")
+    folder, source = Path(sys.argv[1]), Path(sys.argv[2] if sys.argv[2:] else "james")
+    body = body_in(source) if source.suffix else make_body(source.name)
     for sheet in (gesture_sheet, aim_sheet, use_sheet):
-        (folder / f"{body.name}_{sheet.__name__}.png").write_bytes(sheet(body))
+        (folder / f"{source.stem}_{sheet.__name__}.png").write_bytes(sheet(body))

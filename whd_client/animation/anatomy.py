@@ -18,6 +18,7 @@ from townsfolk.whd_client.animation.skeleton import REGIONS, SIDES, Skeleton
 
 DOWN = np.array([0.0, -1.0, 0.0])
 LEVELS = np.linspace(0, 1, 5)  # of the trunk, from the hips (0) to the shoulders (1)
+_COARSE = 9000  # corners of triangles in one part
 
 
 class Landmark(NamedTuple):
@@ -61,6 +62,7 @@ class Anatomy:
         self.hips: Floats = hips.mean(axis=0)
         self.shoulders: Floats = shoulders.mean(axis=0)
         self.girths = _girths(skeleton, skin, self.hips, shoulders)
+        self.haunch, self.lap = _thigh(skeleton, skin, self.hips)
 
         usual = self.shoulders + leg * np.array([(-0.09, 0.13, -0.11), (0.09, 0.4, 0.12)])
         low, high = _box(skin.of(skeleton.below([skeleton.names[self.head]])), usual)
@@ -104,15 +106,19 @@ def anatomy_of(skeleton: Skeleton) -> Anatomy:
 
 
 class _Skin:
-    """The vertices of a body, each with the joint that moves it most."""
+    """Points on the surface of a body, each with the joint that moves it most."""
 
     def __init__(self, skeleton: Skeleton) -> None:
         points, owners = [np.empty((0, 3))], [np.empty(0, np.int64)]
         for part in skeleton.body.parts:
             joints, weights = part.binding()
-            used = np.unique(part.triangles)
-            points.append(part.positions[used])
-            owners.append(joints[used, weights[used].argmax(axis=1)])
+            strongest = joints[np.arange(len(joints)), weights.argmax(axis=1)]
+            corners = part.triangles.ravel()
+            edges = part.positions[np.roll(part.triangles, 1, axis=1).ravel()] - part.positions[corners]
+            # A coarse mesh may have no vertex at all at the height that is measured.
+            for share in (0, 0.15, 0.3, 0.45) if len(corners) < _COARSE else (0,):
+                points.append(part.positions[corners] + share * edges)
+                owners.append(strongest[corners])
         self._points, self._owners = np.concatenate(points), np.concatenate(owners)
 
     def of(self, joints: NDArray[np.bool_]) -> Floats:
@@ -158,6 +164,16 @@ def _girths(skeleton: Skeleton, skin: _Skin, hips: Floats, shoulders: Floats) ->
     widths = (high - low)[:, 0] / 2
     widths[-2:] = np.minimum(widths[-2:], 0.85 * broad)  # the skin up there runs on into the arms
     return np.array([widths, (high - low)[:, 2] / 2, (high + low)[:, 2] / 2])
+
+
+def _thigh(skeleton: Skeleton, skin: _Skin, hips: Floats) -> tuple[float, float]:
+    """The metres of flesh behind the top of the thigh bones, and before their middle."""
+    points = (skin.of(skeleton.mask(("legs",))) - hips) / skeleton.leg_length
+    usual = np.array([(0, 0, -0.085), (0, 0, 0.075)])
+    behind = -_box(points[abs(points[:, 1] + 0.1) < 0.08], usual)[0, 2]
+    before = _box(points[abs(points[:, 1] + 0.27) < 0.06], usual)[1, 2]
+    haunch, lap = skeleton.leg_length * np.clip((behind, before), 0.04, 0.11)
+    return float(haunch), float(lap)
 
 
 def _arm(skeleton: Skeleton, skin: _Skin, side: int) -> Arm | None:

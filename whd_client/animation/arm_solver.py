@@ -70,7 +70,7 @@ class Bulk:
         across = offsets - levels[..., None] * axis
         ahead = across @ quaternions.normalised(np.array([0, -up[2], up[1]]))
         width, depth, middle = (np.interp(levels, LEVELS, each) for each in self.girths)
-        beyond = np.maximum(abs(levels - 0.45) - 0.5, 0) / 0.2  # rounds off both ends
+        beyond = np.maximum(abs(levels - 0.35) - 0.6, 0) / 0.2  # rounds off both ends
         trunk = (across[..., 0] / (width + padding)) ** 2 + beyond**2
         trunk += ((ahead - middle) / (depth + padding)) ** 2
         head = np.square((points - self.skull) / (0.9 * self.skull_radii)).sum(axis=-1)

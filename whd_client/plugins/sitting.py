@@ -20,9 +20,9 @@ _LOWERING = 1.6  # s from standing to seated
 _STEP = 0.45  # s of one step back to the seat
 _LONGEST_STEP = 0.45  # leg lengths
 _NEAR_ENOUGH = 0.12  # leg lengths from their best place within which the feet stay put
-_FLESH = 0.095  # leg lengths from a hip joint down to the seat
 _ON_SEAT = 0.68  # share of the thigh that rests on the seat
-_SAG = 0.2  # rad that the thighs may slope down, for the feet to reach the ground
+_SLOPE = 0.15  # share of its length that a thigh drops, lying on a seat
+_STEEPEST = 0.4  # the most that it drops for the foot to reach the ground; beyond, the foot dangles
 _LEAN = ((0, 0.55, 0.7, 1), (0, 0.68, 0.6, -0.06))  # rad forward over the lowering, for balance
 
 
@@ -49,14 +49,15 @@ class Sit(Using):
         leg, legs = skeleton.leg_length, limbs.legs_of(skeleton)
         bones = np.array([legs.thighs[0], legs.shanks[0]]) if legs else np.eye(2) * 0.46 * leg
         thigh, shank = np.linalg.norm(bones, axis=1).tolist()
-        standing = anatomy_of(skeleton).hips
-        hip_y = self.height + _FLESH * leg
-        hip_z = self.depth / 2 - self.behind - min(_ON_SEAT * thigh, 0.65 * self.depth)
-        self._seated = np.array([0, hip_y, hip_z]) - standing * (0, 1, 1)  # the hips' shift
+        anatomy, knee_high = anatomy_of(skeleton), leg - thigh  # on an upright shank
+        hip_y = self.height + 0.88 * anatomy.haunch  # flesh gives
+        sag = max(hip_y - knee_high, -0.7 * thigh)  # m that the knees are below the hips
+        self._dangle = sag - _SLOPE * thigh if sag > _STEEPEST * thigh else 0.0
+        sag -= self._dangle
+        on_seat = _ON_SEAT * thigh - 1.3 * max(sag - _SLOPE * thigh, 0)  # steep thighs perch
+        hip_z = self.depth / 2 - self.behind - min(on_seat, 0.65 * self.depth)
+        self._seated = np.array([0, hip_y, hip_z]) - anatomy.hips * (0, 1, 1)  # the hips' shift
 
-        knee_high = leg - thigh  # on an upright shank
-        sag = min(max(hip_y - knee_high, -0.7 * thigh), math.sin(_SAG) * thigh)
-        self._dangle = max(hip_y - sag - knee_high, 0.0)
         stretched = math.sqrt(max(shank**2 - (shank - max(knee_high - hip_y + sag, 0)) ** 2, 0))
         self._ankles = float(legs.ankles[:, 2].mean()) if legs else 0.0
         self._feet = hip_z + math.sqrt(thigh**2 - sag**2) + stretched - self._ankles
@@ -139,6 +140,6 @@ def _rest_hand(posture: Posture, side: int, weight: float) -> None:
         return
     positions, rotations = posture.placed()
     along, top = positions[knee] - positions[hip], quaternions.rotate(rotations[hip], np.eye(3)[2])
-    place = positions[hip] + 0.58 * along + 0.085 * posture.skeleton.leg_length * top
+    place = positions[hip] + 0.58 * along + (posture.anatomy.lap + 0.04 * arm.hand) * top
     way = quaternions.normalised(along) + posture.outward(side, (-0.25, 0, 0))
     posture.put_hand(side, Goal(place, -top, way, swivel=0.35), fingers.RELAXED, weight)

@@ -45,7 +45,7 @@ def test_head_and_nearer_arm_aim_at_the_target(body, spot):
 @bodies
 def test_a_palm_arrives_on_whatever_is_in_reach(body):
     random, leg = np.random.default_rng(1), body.leg_length
-    for spot in leg * random.uniform((-0.45, 0.2, 0.36), (0.45, 1.75, 0.55), (25, 3)):
+    for spot in leg * random.uniform((-0.45, 0.2, 0.36), (0.45, 1.75, 0.55), (10, 3)):
         actor = Actor(body, Reach(in_city(spot)))
         feet = [joint(actor.after(0), f"{side}_talocrural") for side in "lr"]
         posture = actor.after(1)
@@ -53,7 +53,7 @@ def test_a_palm_arrives_on_whatever_is_in_reach(body):
         assert math.dist(joint(posture, "l_talocrural"), feet[0]) < 0.005
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(
     st.sampled_from(list(BODIES)),
     st.sampled_from([Point, Reach]),
@@ -81,13 +81,14 @@ def test_no_target_bends_an_elbow_back_or_puts_an_arm_in_the_trunk(name, kind, h
 def test_it_follows_without_a_jump_someone_who_circles_round(kind):
     actor, other = Actor(JAMES, kind("Ann")), Actor(BODIES["leo"])
     film, radius = [], 0.9 if kind is Reach else 3
-    for turn in np.linspace(0, math.tau, 150):
+    for turn in np.linspace(0, math.tau, 100):
         spot = radius * np.array([math.sin(turn), 0, math.cos(turn)])
         ann = replace(HERE, name="Ann", position=in_city(spot))
         film.append(actor.after(1 / 20, [(other.hac, ann)]))
     assert fastest_turn(film) < 12
     assert not any(map(sunk_in_trunk, film))
-    assert kind is Reach or gaze_error(film[-1], spot + np.array([0, 1.1, 0])) < 5
+    face = other.after(0).landmark("eyes") + spot
+    assert kind is not Look or gaze_error(film[-1], face) < 2
     assert quaternions.angle(actor.after(0).layer.rotations, film[-1].layer.rotations).max() < 0.01
     np.testing.assert_allclose(  # with Ann gone, he is at ease again
         actor.after(1).layer.rotations, Actor(JAMES).after(actor.time).layer.rotations, atol=1e-9

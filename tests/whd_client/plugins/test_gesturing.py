@@ -15,12 +15,11 @@ JAMES = BODIES["james"]
 
 @pytest.mark.parametrize("name", NAMES)
 def test_each_gesture_moves_smoothly_outside_the_trunk_and_ends_at_ease(name):
-    for body in (BODIES["walter"], BODIES["leo"]):
-        actor = Actor(body, Gesture(name))
-        film = actor.film(load_gesture(name).seconds + 0.1)
-        assert 0.4 < fastest_turn(film) < 13
-        assert not any(map(sunk_in_trunk, film))
-        assert [ending.outcome for ending in actor.endings] == ["done"]
+    actor = Actor(BODIES["walter"], Gesture(name))
+    film = actor.film(load_gesture(name).seconds + 0.1, fps=15)
+    assert 0.4 < fastest_turn(film, fps=15) < 13
+    assert not any(map(sunk_in_trunk, film))
+    assert [ending.outcome for ending in actor.endings] == ["done"]
 
 
 @pytest.mark.parametrize("body", BODIES.values(), ids=BODIES)

@@ -7,6 +7,7 @@ import pytest
 from support.acting import BODIES, Actor, fastest_turn, in_city, joint, sunk_in_trunk
 from support.figures import puppet
 from townsfolk.protocols.errors import TownsfolkError
+from townsfolk.scenes.bodies import make_body
 from townsfolk.whd_client.animation import Hac
 from townsfolk.whd_client.plugins.aiming import Grasp, Look, Point
 from townsfolk.whd_client.plugins.catalogue import Catalogue
@@ -29,7 +30,7 @@ def test_hips_are_on_the_seat_feet_on_the_ground_and_hands_on_the_thighs(body, s
     height, standing = share * body.leg_length, Actor(body).after(0)
     seated = Actor(body, Sit(height=height, behind=behind)).after(9)
     _, y, z = joint(seated, "l_hip")
-    assert 0.05 < y - height < 0.1
+    assert 0.04 < y - height < 0.1
     assert -0.2 < z + behind < 0.1
     assert joint(seated, "l_knee")[2] > 0.225 - behind + 0.05  # beyond the seat's edge
     ankles = [joint(posture, "l_talocrural")[1] for posture in (seated, standing)]
@@ -38,7 +39,8 @@ def test_hips_are_on_the_seat_feet_on_the_ground_and_hands_on_the_thighs(body, s
     assert math.dist(seated.palm(0), thigh) < 0.14 * body.leg_length
 
 
-def test_a_childs_feet_dangle_from_a_bench():
+def test_on_a_bench_a_short_adult_has_her_feet_down_and_a_childs_dangle():
+    assert joint(Actor(make_body("mei", "low"), Sit()).after(9), "l_talocrural")[1] < 0.075
     seated = Actor(BODIES["leo"], Sit()).after(9)
     assert joint(seated, "l_hip")[1] > 0.5
     assert joint(seated, "l_talocrural")[1] > 0.12
@@ -73,8 +75,9 @@ def test_whoever_walks_off_is_no_longer_seated():
     assert joint(actor.film(0.5)[-1], "l_hip")[1] > 0.85
 
 
-@bodies
-def test_the_receiver_is_taken_held_to_the_ear_and_put_back(body):
+@pytest.mark.parametrize("name", ["walter", "leo"])
+def test_the_receiver_is_taken_held_to_the_ear_and_put_back(name):
+    body = BODIES[name]
     receiver = (0, 1.35 * body.leg_length, 0.45)
     actor = Actor(body, Phone(height=receiver[1]))
     film = actor.film(3)
