@@ -113,8 +113,8 @@ class _Skin:
         for part in skeleton.body.parts:
             joints, weights = part.binding()
             strongest = joints[np.arange(len(joints)), weights.argmax(axis=1)]
-            corners = part.triangles.ravel()
-            edges = part.positions[np.roll(part.triangles, 1, axis=1).ravel()] - part.positions[corners]
+            corners, following = part.triangles.ravel(), np.roll(part.triangles, 1, axis=1).ravel()
+            edges = part.positions[following] - part.positions[corners]
             # A coarse mesh may have no vertex at all at the height that is measured.
             for share in (0, 0.15, 0.3, 0.45) if len(corners) < _COARSE else (0,):
                 points.append(part.positions[corners] + share * edges)

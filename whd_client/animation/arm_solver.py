@@ -40,7 +40,7 @@ _ROUNDS = 4  # of moving the wrist to make up for a hand that cannot turn as ask
 _PROBES = np.array(
     [(0.7, 0, 0), (1, 0, 0), (1, 0.25, 0), (1, 0.5, 0), (1, 0.75, 0), (1, 1, 0), (1, 1, 0.5)]
 )
-_PADDED = np.array([0.5, 1, 1, 1, 0.7, 0.3, 0])  # a hand may touch
+_PADDED = np.array([0.5, 1, 1, 1, 0.7, 0.4, 0.25])  # shares of _FLESH; a hand is thin
 
 
 class Goal(NamedTuple):
@@ -115,7 +115,8 @@ def _swing(forward: Floats, out: Floats) -> Floats:
 def _hand_axes(goal: Goal) -> Floats:
     """Rows: the back of the hand, the way to the wrist, and the thumb's side."""
     up = -_direction(goal.fingers, DOWN)
-    back = _direction((goal.palm @ up) * up - goal.palm, np.roll(up, 1) * (1, -1, 1))
+    anyhow = np.cross(up, np.eye(3)[abs(up).argmin()])
+    back = _direction((goal.palm @ up) * up - goal.palm, anyhow)
     return np.array([back, up, np.cross(back, up)])
 
 
