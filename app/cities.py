@@ -16,6 +16,7 @@ from townsfolk.city_db.city import City
 from townsfolk.city_db.edits.furniture import furnish
 from townsfolk.city_db.edits.importing import import_sheet, load_sheet
 from townsfolk.city_db.edits.journal import Journal
+from townsfolk.city_db.layers.files import layer_files
 from townsfolk.city_db.model import CityModel
 from townsfolk.city_db.options import Options
 from townsfolk.city_db.services.atlas import Scene
@@ -54,7 +55,7 @@ def open_city(city: str | None) -> CityModel:
     if city and _is_store(city):
         return load_city(city)
     source = Path(city) if city else DEMO_TOWN
-    if not source.is_file():
+    if not (source.is_file() or source.is_dir()):
         raise TownsfolkError(f"There is no file {source}. Give a built city or a map.")
     cached = cache_folder() / "cities" / f"{_fingerprint(source)}.gpkg"
     with suppress(TownsfolkError, OSError):  # not there yet, or damaged
@@ -97,9 +98,10 @@ def _is_store(city: str) -> bool:
 
 def _fingerprint(source: Path) -> str:
     """It changes with the map, the files that it refers to, and the code that builds from it."""
-    with source.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256")
-    digest.update(os.fsencode(source.name))  # a scene may be named after its file
+    digest = hashlib.sha256(os.fsencode(source.resolve().name))  # a scene may be named after it
+    for layer in layer_files([source]):
+        with layer.open("rb") as file:
+            digest.update(os.fsencode(layer.name) + hashlib.file_digest(file, "sha256").digest())
     if source.name.lower().endswith(SCENE_SUFFIXES):
         with suppress(FormatError):  # the build will say what is wrong
             for name, data in referred_files(source).items():

@@ -97,9 +97,13 @@ def build(
     output: Annotated[
         str, typer.Option("--output", "-o", help="A .gpkg file or a postgresql:// URL.")
     ],
-    source: Annotated[
-        str | None, typer.Argument(help="A map, a 3D scene, or a town's name.")
+    sources: Annotated[
+        list[str] | None,
+        typer.Argument(help="A map, a 3D scene, a town's name, or several GeoJSON layers."),
     ] = None,
+    crs: Annotated[
+        str, typer.Option(metavar="EPSG:N", help="The reference system of layers that name none.")
+    ] = "",
     bbox: Bbox = None,
     edits: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Places to add or change: CSV or GeoJSON.")
@@ -114,13 +118,20 @@ def build(
     as_json: Json = False,
 ) -> None:
     """Build a city from a map, and report what was found and guessed."""
-    if not (source := _local(source, bbox)):
+    first, *layers = sources or [""]
+    if not (source := first if layers else _local(first or None, bbox)):
         raise typer.BadParameter("give a SOURCE or --bbox")
     from townsfolk.city_db.generic_model import read_model, urban_model
     from townsfolk.city_db.options import Options
     from townsfolk.commands.build import build_and_report
 
-    options = Options(model=read_model(model) if model else urban_model(), scale=scale, up=up)
+    options = Options(
+        model=read_model(model) if model else urban_model(),
+        scale=scale,
+        up=up,
+        layers=tuple(map(Path, layers)),
+        crs=crs,
+    )
     build_and_report(Path(source), output, edits, options, as_json=as_json)
 
 

@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from townsfolk.city_db.layers.files import holds_layers
+from townsfolk.city_db.layers.reader import read_layers
 from townsfolk.city_db.model import PEDESTRIAN, CityModel, Report
 from townsfolk.city_db.options import Options
 from townsfolk.city_db.osm.reader import read_osm
@@ -41,6 +43,8 @@ class Pass(NamedTuple):
     effort: float  # about its percentage of a build's time
 
 
+_PAVED = ("carriageway", "sidewalk", "crossing", "path", "steps")
+
 READING_EFFORT = 12.0
 PASSES = (
     Pass("Applying the model", admit_to_ways, 0.1),
@@ -72,21 +76,28 @@ def build_city(
     `progress` is called before each stage with its label and the fraction done, and at the end
     with 1. A file that cannot be used raises TownsfolkError.
     """
-    name = source.name.lower()
-    reader = next((read for ends, read in READERS if name.endswith(ends)), _build_osm)
-    return reader(source, options or Options(), progress or (lambda _stage, _done: None))
+    name, options = source.name.lower(), options or Options()
+    reader = next((read for ends, read in READERS if name.endswith(ends)), _build_map)
+    if (options.layers or options.crs) and not (reader is _build_map and holds_layers(source)):
+        raise TownsfolkError(
+            f"Only GeoJSON and CityJSON take --crs or more than one source, and {source} is "
+            "neither. Check its name, or build it alone."
+        )
+    return reader(source, options, progress or (lambda _stage, _done: None))
 
 
-def _build_osm(source: Path, options: Options, progress: Progress) -> CityModel:
+def _build_map(source: Path, options: Options, progress: Progress) -> CityModel:
     if options.scale or options.up:
         raise TownsfolkError(
             f"{source.name} is a map. Leave out --scale and --up, which are for 3D scenes."
         )
     progress("Reading the map", 0.0)
-    return build_sketch(read_osm(source), options=options, progress=progress)
+    is_layer = holds_layers(source)
+    sketch = read_layers((source, *options.layers), options.crs) if is_layer else read_osm(source)
+    return build_sketch(sketch, options=options, progress=progress)
 
 
-# By the end of a file's name. Any other file is taken for OpenStreetMap.
+# By the end of a file's name. Any other source is a map, whose content tells its format.
 READERS: tuple[tuple[tuple[str, ...], Callable[[Path, Options, Progress], CityModel]], ...] = (
     (SCENE_SUFFIXES, build_scene),
 )
@@ -128,6 +139,7 @@ def _report(draft: Draft) -> Report:
         "roads": len(roads),
         "paths": len(ways) - len(roads),
         "squares": sum(a.kind == "square" and PEDESTRIAN in a.mobiles for a in sketch.areas),
+        "road and path areas": sum(a.kind in _PAVED for a in sketch.areas),
         "crossings": len(sketch.crossing_nodes),
         "entrances": len(sketch.doors),
         "places": len(sketch.places),

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
 from townsfolk.city_db.generic_model import GenericModel, urban_model
@@ -13,6 +14,8 @@ class Options:
     model: GenericModel = field(default_factory=urban_model)
     scale: float | None = None  # m in one unit of a 3D scene; None to guess
     up: Literal["y", "z"] | None = None  # the upward axis of a 3D scene; None to guess
+    layers: tuple[Path, ...] = ()  # more GeoJSON or CityJSON files, or folders of them
+    crs: str = ""  # the reference system of those that name none: "EPSG:25832", or "local"
 
     def __post_init__(self) -> None:
         if self.scale is not None and not 0 < self.scale < math.inf:

@@ -41,6 +41,7 @@ class Elements:
     node_tags: dict[int, Tags] = field(default_factory=dict)
     ways: dict[int, Way] = field(default_factory=dict)
     relations: dict[int, Relation] = field(default_factory=dict)
+    generator: str = ""  # the program that wrote the file
 
 
 def read_elements(path: Path) -> Elements:
@@ -92,6 +93,7 @@ def _read_xml(path: Path, stream: BufferedIOBase) -> Elements:
         for event, item in ElementTree.iterparse(stream, ("start", "end")):
             if root is None:
                 root = _checked_root(path, item)
+                elements.generator = root.get("generator", "")
             elif event == "end" and item.tag in ("node", "way", "relation", "remark"):
                 _add_xml(path, elements, item)
                 root.clear()

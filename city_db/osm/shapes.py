@@ -40,9 +40,13 @@ class Shapes:
         runs = [list(run) for known, run in groupby(nodes, self._rows.__contains__) if known]
         return [run for run in runs if len(run) > 1]
 
+    def line(self, run: list[int]) -> LineString:
+        """The line through nodes that are all present."""
+        return LineString(self.coordinates(run))
+
     def lines(self, way: Way) -> list[LineString]:
         """The runs of a way as lines."""
-        return [LineString(self.coordinates(run)) for run in self.runs(way)]
+        return [self.line(run) for run in self.runs(way)]
 
     def way_area(self, way: Way) -> BaseGeometry | None:
         """The inside of a closed way."""

@@ -100,11 +100,19 @@ def is_closed_gate(tags: Tags) -> bool:
     return not _may_pass(tags, PEDESTRIAN, usual=tags["barrier"] not in _SOLID_BARRIERS)
 
 
+def is_way(tags: Tags) -> bool:
+    """Whether the tags describe a road or a path."""
+    return _highway(tags) in _HIGHWAYS
+
+
+def _highway(tags: Tags) -> str:
+    is_deck = tags.get("railway") == "platform" or tags.get("man_made") == "pier"
+    return tags.get("highway", "platform" if is_deck else "").removesuffix("_link")
+
+
 def profile_of(tags: Tags, unread: Counter[str]) -> Profile | None:
     """The cross-section of a way, or None if it is no road or path."""
-    highway = tags.get("highway", "").removesuffix("_link")
-    if not highway and (tags.get("railway") == "platform" or tags.get("man_made") == "pier"):
-        highway = "platform"
+    highway = _highway(tags)
     if (usual := _HIGHWAYS.get(highway)) is None:
         return None
     mobiles = frozenset(m for m in _ACCESS_KEYS if _may_pass(tags, m, usual=m in usual.mobiles))

@@ -3,8 +3,10 @@
 A reader fills one in, and the passes make a city of it. Lengths are in the scene's metres.
 """
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from shapely import LineString, Point
 from shapely.geometry.base import BaseGeometry
@@ -98,7 +100,7 @@ class Label:
 
 @dataclass(slots=True, kw_only=True)
 class Sketch:
-    """All that a reader found. Areas are building, water or square ENVs, and may overlap."""
+    """All that a reader found. Areas are buildings, water or surfaces, and may overlap."""
 
     source: str  # what to call the input in an error
     name: str  # for the scene, unless a label names the town
@@ -116,3 +118,12 @@ class Sketch:
     inferred: Counter[str] = field(default_factory=Counter)
     skipped: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
+
+
+def name_after(path: Path) -> str:
+    """A scene's name from its file's: london_barbican.osm.pbf gives "London Barbican"."""
+    stem = re.sub(r"(?i)(\.(gz|bz2|pbf|xml|osm|city|(city|geo|nd)?json[ls]?))+$", "", path.name)
+    words = stem.replace("_", " ").split()
+    if stem.islower():  # whoever wrote a capital has spelled the name as it should be
+        words = [word.capitalize() for word in " ".join(words).replace("-", " ").split()]
+    return " ".join(words) or "Town"

@@ -20,14 +20,24 @@ from townsfolk.city_db.passes.sketch import Line
 
 OVERSHOOT = 0.25  # m that a surface runs past a cut end, so that no crack opens at a seam
 
+_AREA_RANKS = {  # of the surfaces that a map gives as areas
+    "steps": Rank.STEPS,
+    "crossing": Rank.PATH,
+    "path": Rank.PATH,
+    "square": Rank.SQUARE,
+    "sidewalk": Rank.SIDEWALK,
+    "carriageway": Rank.SHARED,
+    "ground": Rank.INFILL,
+}
+
 
 def widen_lines(draft: Draft) -> None:
     """Lay the surfaces of every line and square."""
     solids = draft.coats_of(Rank.SOLID)
     shared = Index(x for x in draft.sketch.lines if _has_right_of_way(x))
-    squares = {area.id: area for area in draft.sketch.areas if area.kind == "square"}
-    for square in squares.values():
-        draft.paint(Rank.SQUARE if PEDESTRIAN in square.mobiles else Rank.PRIVATE, square)
+    squares = {area.id: area for area in draft.sketch.areas if area.kind in _AREA_RANKS}
+    for area in squares.values():
+        draft.paint(_AREA_RANKS[area.kind] if PEDESTRIAN in area.mobiles else Rank.PRIVATE, area)
     for line in draft.sketch.lines:
         profile = line.profile
         if profile.kind == "square":

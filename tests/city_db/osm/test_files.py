@@ -58,7 +58,7 @@ def test_however_it_was_saved_a_map_gives_the_same_city(tmp_path, name, save):
     expected = build_city(street().write(tmp_path))
     (tmp_path / name).write_bytes(save(tmp_path))
     built = build_city(tmp_path / name)
-    assert built.scene == "town"
+    assert built.scene == "Town"
     assert content(built) == content(expected)
     assert np.array_equal(built.mesh.vertices, expected.mesh.vertices)
 
@@ -97,5 +97,5 @@ def test_a_bad_file_is_refused_with_its_name_and_the_cause(tmp_path, save, cause
 
 def test_a_missing_file_and_a_folder_are_refused(tmp_path):
     for path in (tmp_path / "nowhere.osm", tmp_path):
-        with pytest.raises(TownsfolkError, match="Cannot read"):
+        with pytest.raises(TownsfolkError, match=r"Cannot read|holds no .geojson"):
             build_city(path)

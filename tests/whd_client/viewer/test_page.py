@@ -26,6 +26,7 @@ def address(tmp_path_factory):
     text = DEMO_TOWN.read_text(encoding="utf-8")
     for old, new in (("Littlemere", TOWN), ("Station", PLACE)):
         text = text.replace(f'v="{old}"', f"v={quoteattr(new)}")
+    text = text.replace('generator="townsfolk', 'generator="an editor')  # as a real map, to credit
     source = tmp_path_factory.mktemp("town") / "town.osm"
     source.write_text(text, encoding="utf-8")
     with run(source) as program:

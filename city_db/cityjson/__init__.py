@@ -1,0 +1,1 @@
+"""Reads CityJSON into a layer: each city object becomes a footprint with tags."""
