@@ -1,7 +1,9 @@
 """Builds a city from a map: read it into a sketch, then run the passes in order."""
 
+import gc
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -57,9 +59,9 @@ PASSES = (
     Pass("Widening streets", widen_lines, 6),
     Pass("Finding junctions", find_junctions, 1),
     Pass("Adding crossings", add_crossings, 6),
-    Pass("Closing narrow gaps", close_pinches, 24),
-    Pass("Connecting doors", connect_doors, 6),
-    Pass("Laying surfaces", partition, 24),
+    Pass("Closing narrow gaps", close_pinches, 18),
+    Pass("Connecting doors", connect_doors, 15),
+    Pass("Laying surfaces", partition, 12),
     Pass("Grouping blocks and quarters", group_leaves, 5),
     Pass("Applying the model again", admit_to_envs, 0.1),
     Pass("Triangulating", triangulate, 4),
@@ -68,6 +70,19 @@ PASSES = (
 )
 
 
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """A build makes millions of objects and hardly a cycle: looking for those wastes a tenth."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@collector_paused()
 def build_city(
     source: Path, *, options: Options | None = None, progress: Progress | None = None
 ) -> CityModel:
@@ -103,6 +118,7 @@ READERS: tuple[tuple[tuple[str, ...], Callable[[Path, Options, Progress], CityMo
 )
 
 
+@collector_paused()
 def build_sketch(
     sketch: Sketch, *, options: Options | None = None, progress: Progress | None = None
 ) -> CityModel:

@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 
 from townsfolk.cities import build_with_progress
+from townsfolk.city_db.building import collector_paused
 from townsfolk.city_db.city import City
 from townsfolk.city_db.edits.importing import import_sheet, load_sheet
 from townsfolk.city_db.edits.journal import Journal
@@ -14,6 +15,7 @@ from townsfolk.protocols.errors import TownsfolkError
 from townsfolk.summaries import city_facts, city_text, edit_facts, edit_text
 
 
+@collector_paused()
 def build_and_report(
     source: Path, output: str, edits: Path | None, options: Options, *, as_json: bool
 ) -> None:

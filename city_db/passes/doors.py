@@ -3,18 +3,29 @@
 Invariant: an entry lies on a surface that can be reached, within REACH of its place.
 """
 
+import math
 from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import shapely
+from scipy.spatial import KDTree
 from shapely import LineString, Point, STRtree
 from shapely.geometry.base import BaseGeometry
 
 from townsfolk.city_db.model import Entry, Env, Place
 from townsfolk.city_db.passes.draft import ON_FOOT, UNMARKED, Draft, Patch, Rank
-from townsfolk.city_db.passes.shapes import Index, Shapes, array_of, grown
+from townsfolk.city_db.passes.shapes import (
+    Index,
+    Vector,
+    array_of,
+    dot,
+    edges_of,
+    grown,
+    points_at,
+    runs,
+)
 from townsfolk.city_db.passes.sketch import Door
 
 REACH = 50.0  # m from a place to the nearest surface, at most
@@ -30,9 +41,15 @@ DETOUR = 12.0  # m that a clear path may be longer than the shortest, which is b
 TRIES = 24  # spots of a place from which a clear path is sought
 
 
+_PIECE = 3.0  # m; edges are cut to this length, so that their middles tell which are near
+_CANDIDATES = 4  # pieces that are measured exactly
+
+Spot = tuple[float, float]
+
+
 class _Approach(NamedTuple):
-    door: Point
-    foot: Point  # the nearest spot of a surface
+    door: Spot
+    foot: Spot  # the nearest spot of a surface
     gap: float  # m between the two
     level: int
     inferred: bool
@@ -44,19 +61,25 @@ class _Surfaces:
     def __init__(self, patches: list[Patch]) -> None:
         self.whole = shapely.multipolygons([patch.shape for patch in patches])
         shapely.prepare(self.whole)
-        points, ring = shapely.get_coordinates(
-            shapely.get_rings(shapely.get_parts(self.whole)), return_index=True
-        )
-        edges = np.stack([points[:-1], points[1:]], axis=1)[ring[:-1] == ring[1:]]
-        self.edges = STRtree(shapely.linestrings(edges))
+        starts, ends = edges_of(array_of(patch.shape for patch in patches))
+        counts = (np.hypot(*(ends - starts).T) // _PIECE).astype(np.int64) + 1
+        edge, piece = runs(np.zeros_like(counts), counts)
+        self.steps = ((ends - starts) / counts[:, None])[edge]
+        self.starts = starts[edge] + self.steps * piece[:, None]
+        middles = self.starts + self.steps / 2
+        self.middles = KDTree(middles, balanced_tree=False, compact_nodes=False)
 
-    def nearest(self, spots: Shapes, reach: float) -> tuple[Shapes, Shapes]:
-        """Those of the spots that are within `reach` metres, and the nearest point to each."""
-        inside = shapely.intersects(self.whole, spots)
-        spot, edge = self.edges.query_nearest(spots[~inside], reach, all_matches=False)
-        outside = spots[~inside][spot]
-        feet = shapely.get_point(shapely.shortest_line(self.edges.geometries[edge], outside), 0)
-        return np.append(spots[inside], outside), np.append(spots[inside], feet)
+    def nearest(self, spots: Vector, reach: float) -> tuple[Vector, Vector]:
+        """The nearest point to each of (N, 2) spots and its distance, infinite beyond `reach`."""
+        found = self.middles.query(spots, _CANDIDATES, distance_upper_bound=reach + _PIECE)[1]
+        pieces = np.minimum(found, len(self.starts) - 1)
+        offsets, steps = self.starts[pieces] - spots[:, None], self.steps[pieces]
+        shares = -dot(offsets, steps) / np.maximum(dot(steps, steps), 1e-18)
+        offsets += steps * shares.clip(0, 1)[..., None]
+        best = offsets[np.arange(len(spots)), dot(offsets, offsets).argmin(axis=1)]
+        best[shapely.intersects_xy(self.whole, spots)] = 0
+        gaps = np.hypot(best[:, 0], best[:, 1])
+        return spots + best, np.where(gaps <= reach, gaps, np.inf)
 
 
 def connect_doors(draft: Draft) -> None:
@@ -88,7 +111,8 @@ class _Connector:
         self.solids = draft.coats_of(Rank.SOLID, Rank.OBSTACLE)
         self.traffic = draft.coats_of(Rank.TRAFFIC)
         self.seams = STRtree([seam.shape for seam in draft.seams])
-        self.laid: set[tuple[float, ...]] = set()
+        self.laid: set[Spot] = set()
+        self.entrances: dict[int, list[Door]] = {}  # by site; a building may hold many places
 
     def entries(self, place: Place) -> tuple[Entry, ...]:
         site = self._site(place)
@@ -113,26 +137,27 @@ class _Connector:
     ) -> list[_Approach]:
         if not site.area:
             return []
-        doors: list[Door] = [
-            self.draft.sketch.doors[number]
-            for number in sorted(self.doors.query(site.boundary, "dwithin", 0.3))
-        ]
+        if id(site) not in self.entrances:
+            numbers = sorted(self.doors.query(site.boundary, "dwithin", 0.3))
+            self.entrances[id(site)] = [self.draft.sketch.doors[number] for number in numbers]
+        doors = self.entrances[id(site)]
         found = [
             approach
             for door in doors
             if door.point.distance(place.shape) <= DOOR_TO_TENANT
             for approach in _approaches(
-                array_of([door.point]), surfaces, door.level, inferred=False
+                shapely.get_coordinates(door.point), surfaces, door.level, inferred=False
             )
             if approach.level in (0, door.level) and self._is_open(approach)
         ]
-        return sorted(found, key=lambda a: a.door.distance(place.shape) + a.gap)[:MOST_ENTRIES]
+        return sorted(found, key=lambda a: Point(a.door).distance(place.shape) + a.gap)[
+            :MOST_ENTRIES
+        ]
 
     def _inferred(
         self, place: Place, site: BaseGeometry, surfaces: dict[int, _Surfaces]
     ) -> list[_Approach]:
-        spots = _spots(place, site)
-        ranked = _ranked(place, _approaches(spots, surfaces, place.level, inferred=True))
+        ranked = _ranked(place, _spots(place, site), surfaces)
         if not ranked:
             return []
         if (best := next(filter(self._is_open, ranked[:TRIES]), None)) is None:
@@ -146,7 +171,9 @@ class _Connector:
         for other in ranked if site is place.shape and site.length > ENTRY_SPACING else ():
             if len(chosen) == MOST_ENTRIES or other.gap > 4 or other.level != best.level:
                 continue
-            if all(other.door.distance(a.door) > spacing for a in chosen) and self._is_open(other):
+            if all(math.dist(other.door, a.door) > spacing for a in chosen) and self._is_open(
+                other
+            ):
                 chosen.append(other)
         return chosen
 
@@ -165,17 +192,17 @@ class _Connector:
         return not any(coat.env.properties.get("crossable") is False for coat in crossed)
 
     def _entry(self, place: Place, count: int, approach: _Approach) -> Entry:
-        x, y = approach.foot.x, approach.foot.y
-        in_the_road = "street" in place.kinds or self.traffic.near(approach.door, 0)
-        if approach.gap > DOORSTEP and not in_the_road:
-            x, y = _path_line(approach).coords[-1]
+        x, y = approach.foot
+        stands_back = approach.gap > DOORSTEP and "street" not in place.kinds
+        if stands_back and not self.traffic.near(Point(approach.door), 0):
+            x, y = _before_the_door(approach)
             self._lay(f"{place.id.partition('/')[2]}-door{count}", approach)
         return Entry(level=approach.level, x=x, y=y, z=0.0, inferred=approach.inferred)
 
     def _lay(self, identity: str, approach: _Approach) -> None:
-        if approach.door.coords[0] in self.laid:
+        if approach.door in self.laid:
             return
-        self.laid.add(approach.door.coords[0])
+        self.laid.add(approach.door)
         self.draft.sketch.inferred["paths to doors"] += 1
         surface = _path_line(approach).buffer(PATH_WIDTH / 2, cap_style="square")
         path = Env(
@@ -191,39 +218,48 @@ class _Connector:
             self.draft.paint(Rank.DOOR_CROSSING, replace(crossing, properties=UNMARKED))
 
 
+def _before_the_door(approach: _Approach) -> Spot:
+    (x, y), (foot_x, foot_y) = approach.door, approach.foot
+    share = STAND_OFF / approach.gap
+    return x + (foot_x - x) * share, y + (foot_y - y) * share
+
+
 def _path_line(approach: _Approach) -> LineString:
-    line = LineString([approach.foot, approach.door])
-    return LineString([approach.foot, line.interpolate(line.length - STAND_OFF)])
+    return LineString(np.array([approach.foot, _before_the_door(approach)]))
 
 
-def _spots(place: Place, site: BaseGeometry) -> Shapes:
+def _spots(place: Place, site: BaseGeometry) -> Vector:
     """Where a door could be: along the outline of an area, or anywhere on a line or point."""
-    outline = site.boundary if site.area else site
-    if not outline.length:
-        return array_of([site])
-    count = int(np.clip(outline.length / 4, 8, 100 if site.area else 24))
-    spots = outline.interpolate((np.arange(count) + 0.5) / count, normalized=True)
+    if not (length := site.length):
+        return shapely.get_coordinates(site)
+    outline, most = (site.boundary, 100) if site.area else (site, 24)
+    count = int(min(max(length / 4, 8), most))
+    spots = list(outline.interpolate((np.arange(count) + 0.5) / count, normalized=True))
     if "square" in place.kinds:
-        return np.append(array_of([shapely.point_on_surface(site)]), spots)
-    if site is not place.shape:
+        spots.insert(0, shapely.point_on_surface(site))
+    elif site is not place.shape:
         facing = shapely.get_point(shapely.shortest_line(outline, place.shape), 0)
-        return np.append(array_of([facing, shapely.point_on_surface(place.shape)]), spots)
-    return np.asarray(spots)
+        spots[:0] = facing, shapely.point_on_surface(place.shape)
+    return shapely.get_coordinates(array_of(spots))
 
 
 def _approaches(
-    spots: Shapes, surfaces: dict[int, _Surfaces], level: int, *, inferred: bool
+    spots: Vector, surfaces: dict[int, _Surfaces], level: int, *, inferred: bool
 ) -> list[_Approach]:
     """The ways to the spots from a level and the ground or, if those are not near, from any."""
     found: list[_Approach] = []
+    least = math.inf
     for other in sorted(surfaces, key=lambda other: other not in (0, level)):
-        reach = REACH
-        if other not in (0, level):
-            reach = min((approach.gap for approach in found), default=np.inf) - OTHER_LEVEL_COST
+        reach = min(REACH, math.inf if other in (0, level) else least - OTHER_LEVEL_COST)
         if reach > 0:
-            doors, feet = surfaces[other].nearest(spots, min(reach, REACH))
-            rows = zip(doors, feet, shapely.distance(doors, feet).tolist(), strict=True)
-            found += [_Approach(door, foot, gap, other, inferred) for door, foot, gap in rows]
+            feet, gaps = surfaces[other].nearest(spots, reach)
+            least = min(least, gaps.min())
+            rows = zip(spots.tolist(), feet.tolist(), gaps.tolist(), strict=True)
+            found += [
+                _Approach(tuple(door), tuple(foot), gap, other, inferred)
+                for door, foot, gap in rows
+                if gap <= reach
+            ]
     return found
 
 
@@ -231,8 +267,12 @@ def _walk(place: Place, approach: _Approach) -> float:
     return approach.gap + OTHER_LEVEL_COST * (approach.level != place.level)
 
 
-def _ranked(place: Place, approaches: list[_Approach]) -> list[_Approach]:
+def _ranked(place: Place, spots: Vector, surfaces: dict[int, _Surfaces]) -> list[_Approach]:
     """The best first: near to a surface above all, and then near to the place in its building."""
-    indoors = shapely.distance(array_of(approach.door for approach in approaches), place.shape)
+    approaches = _approaches(spots, surfaces, place.level, inferred=True)
+    if len(approaches) < 2:
+        return approaches
+    doors = np.array([approach.door for approach in approaches])
+    indoors = shapely.distance(points_at(doors), place.shape)
     costs = np.minimum(indoors, REACH) / 4 + [_walk(place, approach) for approach in approaches]
     return [approaches[number] for number in np.argsort(costs, kind="stable")]

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from enum import IntEnum, auto
 from typing import NamedTuple
 
+import shapely
 from shapely import LineString, Point, Polygon
 from shapely.geometry.base import BaseGeometry
 
@@ -76,7 +77,7 @@ class Arm(NamedTuple):
     @property
     def position(self) -> Point:
         """Where this end is."""
-        return Point(self.line.shape.coords[0 if self.outward else -1])
+        return shapely.get_point(self.line.shape, 0 if self.outward else -1)
 
     def along(self, metres: float) -> float:
         """Turn a distance from this end into one from the line's start."""

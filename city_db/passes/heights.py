@@ -6,8 +6,6 @@ low. The ground is flat.
 Invariant: the two levels at a seam have the same height along it.
 """
 
-from dataclasses import replace
-
 import numpy as np
 import shapely
 from shapely import STRtree
@@ -102,10 +100,13 @@ def _way(line: Line, heights: Heights) -> Feature:
         "oneway": profile.oneway,
         "mobiles": sorted(profile.mobiles),
     }
-    feature = Feature(id=f"way/{line.id}", kind="way", level=line.level, shape=shape)
-    return replace(feature, properties=properties)
+    return Feature(
+        id=f"way/{line.id}", kind="way", level=line.level, shape=shape, properties=properties
+    )
 
 
 def _end_id(line: Line, end: int) -> str:
+    if line.nodes[end] is not None:
+        return f"n{line.nodes[end]}"
     x, y = line.shape.coords[end]
-    return f"{x:.2f},{y:.2f}" if line.nodes[end] is None else f"n{line.nodes[end]}"
+    return f"{x:.2f},{y:.2f}"

@@ -8,13 +8,15 @@ from dataclasses import replace
 
 import numpy as np
 import shapely
-from shapely import STRtree
+from shapely import MultiPolygon, STRtree
 from shapely.geometry.base import BaseGeometry
 
 from townsfolk.city_db.model import Env
 from townsfolk.city_db.passes.draft import Draft
-from townsfolk.city_db.passes.partition import GRID, spot_id
+from townsfolk.city_db.passes.noding import GRID
+from townsfolk.city_db.passes.partition import spot_id
 from townsfolk.city_db.passes.shapes import Shapes, array_of, polygonal
+from townsfolk.city_db.passes.threads import for_each, unions
 
 CITY_ID = "city"
 FOCUS_SHARE = 0.02  # of the buildings on each side lie outside the focus
@@ -38,9 +40,10 @@ def group_leaves(draft: Draft) -> None:
     leaves = []
     for leaf, cell in zip(draft.leaves, _cell_of(tree, draft.leaves), strict=True):
         if leaf.parent is None:
-            leaf = replace(leaf, parent=f"parcel/{names[cell]}")
-            parcel = Env(id=f"parcel/{names[cell]}", kind="parcel", shape=cells[cell])
-            groups.setdefault(parcel.id, replace(parcel, parent=f"block/{names[cell]}"))
+            leaf = replace(leaf, parent=(parcel := f"parcel/{names[cell]}"))
+            if parcel not in groups:
+                block = f"block/{names[cell]}"
+                groups[parcel] = Env(id=parcel, kind="parcel", parent=block, shape=cells[cell])
         leaves.append(leaf)
     middle = _around(groups, leaves)
     middle = [
@@ -97,19 +100,17 @@ def _around(groups: dict[str, Env], children: list[Env]) -> list[Env]:
     """Those of the groups that have children, each with their shape."""
     members = defaultdict(list)
     for child in children:
-        members[child.parent].append(child)
+        members[child.parent, child.level].append(child.shape)
+    outlines = unions(list(members.values()), shapely.coverage_union_all)
+    layers = defaultdict(list)
+    for (parent, _), outline in zip(members, for_each(shapely.make_valid, outlines), strict=True):
+        layers[parent].append(outline)
+    parents = [group for group in groups.values() if group.id in layers]
+    shapes = unions([layers[group.id] for group in parents])
     return [
-        replace(group, shape=_outline(members[group.id]))
-        for group in groups.values()
-        if group.id in members
+        replace(group, shape=shape if isinstance(shape, MultiPolygon) else polygonal(shape))
+        for group, shape in zip(parents, shapes, strict=True)
     ]
-
-
-def _outline(children: list[Env]) -> BaseGeometry:
-    levels = sorted({child.level for child in children})
-    layers = [[child.shape for child in children if child.level == level] for level in levels]
-    outlines = [shapely.make_valid(shapely.coverage_union_all(layer)) for layer in layers]
-    return polygonal(outlines[0] if len(outlines) == 1 else shapely.union_all(outlines))
 
 
 def _in_quarters(draft: Draft, blocks: list[Env], city: Env) -> tuple[list[Env], list[Env]]:

@@ -14,7 +14,7 @@ from networkx.utils import UnionFind
 from shapely import LineString
 
 from townsfolk.city_db.passes.draft import LEAST_WIDTH, Draft
-from townsfolk.city_db.passes.shapes import frame_at
+from townsfolk.city_db.passes.shapes import array_of, frame_at
 from townsfolk.city_db.passes.sketch import Line
 
 GATE_GAP = 0.6  # m of a way that are left out on each side of a locked gate
@@ -62,6 +62,10 @@ def half_widths(line: Line) -> tuple[float, float]:
 
 def _without_standstills(lines: list[Line]) -> list[Line]:
     """Successive nodes in one spot, as on a lift, become one node: every step has a direction."""
+    shapes = array_of(line.shape for line in lines)
+    points, owner = shapely.get_coordinates(shapes, return_index=True)
+    if (np.diff(points, axis=0).any(axis=1) | (np.diff(owner) != 0)).all():
+        return lines
     twins: UnionFind[int | None] = UnionFind()
     moves = []
     for line in lines:
@@ -85,6 +89,9 @@ def _split(line: Line, cuts: set[int | None]) -> Iterator[Line]:
     points = shapely.get_coordinates(line.shape)
     last = len(points) - 1
     ends = [0, *(index for index in range(1, last) if line.nodes[index] in cuts), last]
+    if len(ends) == 2:
+        yield line
+        return
     for count, (start, end) in enumerate(pairwise(ends)):
         yield replace(
             line,

@@ -10,27 +10,26 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
-from shapely import STRtree
+from shapely import MultiPolygon, STRtree
 from shapely.geometry.base import BaseGeometry
 
 from townsfolk.city_db.model import PEDESTRIAN, Env
 from townsfolk.city_db.passes.draft import ONLY_ON_TRAFFIC, Coat, Draft, Rank
-from townsfolk.city_db.passes.shapes import Shapes, array_of, polygons
-
-GRID = 2.0**-7  # m, about 8 mm; corners snap to it, and as a power of two it is exact
+from townsfolk.city_db.passes.overlay import NO_LABEL, Overlay
+from townsfolk.city_db.passes.shapes import Numbers, Shapes, array_of
+from townsfolk.city_db.passes.threads import in_parallel
 
 SIMPLIFY = 0.03  # m; takes out the corners that hidden coats leave on straight edges
 
 _OPENERS = (Rank.DOOR_PATH, Rank.DOOR_CROSSING)  # laid knowing what is closed
+_BATCH = 500  # shapes for a thread at a time
 _WHOLE = ("building", "water", "carriageway")
-_NONE = np.iinfo(np.int64).max
 
 
 class Survey(NamedTuple):
     """One level as the coats stand, without telling the ENVs apart."""
 
-    walkable: BaseGeometry
+    walkable: Shapes  # polygons
     bare: Shapes  # the faces that no coat has claimed
 
 
@@ -38,8 +37,7 @@ def partition(draft: Draft) -> None:
     """Turn the coats into leaves."""
     draft.leaves = []
     for level, coats in _by_level(draft, draft.coats).items():
-        faces = _faces(coats, draft.closed[level])
-        draft.leaves += _leaves(faces, _owners(faces, coats, draft.closed[level]), coats)
+        draft.leaves += _leaves(*_overlaid(coats, draft.closed[level]), coats)
 
 
 def survey(draft: Draft) -> dict[int, Survey]:
@@ -49,12 +47,12 @@ def survey(draft: Draft) -> dict[int, Survey]:
     relevant = [draft.coats[n] for n in touching if draft.coats[n].rank != Rank.OVERHEAD]
     surveys = {}
     for level, coats in _by_level(draft, relevant).items():
-        faces = _faces(coats, draft.closed[level])
-        owners = _owners(faces, coats, draft.closed[level])
-        open_coats = [n for n, coat in enumerate(coats) if PEDESTRIAN in coat.env.mobiles]
-        bare_coats = [n for n, coat in enumerate(coats) if coat.rank == Rank.GROUND]
-        surface = _merged(list(faces[np.isin(owners, open_coats)]))
-        surveys[level] = Survey(surface, faces[np.isin(owners, bare_coats)])
+        overlay, owners = _overlaid(coats, draft.closed[level])
+        is_open = np.isin(owners, [n for n, c in enumerate(coats) if PEDESTRIAN in c.env.mobiles])
+        is_bare = np.isin(owners, [n for n, c in enumerate(coats) if c.rank == Rank.GROUND])
+        labels = np.select([is_open, is_bare], [0, 1 + np.arange(len(owners))], NO_LABEL)
+        shapes, labels = overlay.regions(labels)
+        surveys[level] = Survey(shapes[labels == 0], shapes[labels > 0])
     return surveys
 
 
@@ -66,59 +64,59 @@ def _by_level(draft: Draft, coats: list[Coat]) -> dict[int, list[Coat]]:
     return by_level
 
 
-def _faces(coats: list[Coat], closed: list[BaseGeometry]) -> Shapes:
-    """The pieces into which the outlines of all coats cut the plane."""
-    shapes = {id(coat.shape): coat.shape for coat in coats}
-    rings = shapely.get_rings(shapely.get_parts([*shapes.values(), *closed]))
-    noded = shapely.unary_union(shapely.multilinestrings(rings), grid_size=GRID)
-    return shapely.get_parts(shapely.polygonize([noded]))
-
-
-def _owners(faces: Shapes, coats: list[Coat], closed: list[BaseGeometry]) -> NDArray[np.int64]:
-    """For each face, the number of the uppermost coat on it."""
-    tree = STRtree(shapely.point_on_surface(faces))
-    coat, face = tree.query(array_of(coat.shape for coat in coats), "intersects")
+def _overlaid(coats: list[Coat], closed: list[BaseGeometry]) -> tuple[Overlay, Numbers]:
+    """The overlay of a level, and for each face the number of the uppermost coat on it."""
+    shapes = array_of([*(coat.shape for coat in coats), *closed])
+    overlay = Overlay(array_of({id(shape): shape for shape in shapes}.values()))
+    claim, face = _covered(shapes, overlay.spots)
+    shut = np.isin(face, face[claim >= len(coats)])[is_coat := claim < len(coats)]
+    coat, face = claim[is_coat], face[is_coat]
     ranks = np.array([coat.rank for coat in coats])[coat]
     on_traffic = np.isin(face, face[ranks == Rank.TRAFFIC])
     walkable = np.array([PEDESTRIAN in coat.env.mobiles for coat in coats])[coat]
-    shut = np.isin(face, tree.query(array_of(closed), "intersects")[1])
     counts = (on_traffic | ~np.isin(ranks, ONLY_ON_TRAFFIC)) & (
         ~(walkable & shut) | np.isin(ranks, _OPENERS)
     )
-    owners = np.full(len(faces), _NONE)
+    owners = np.full(len(overlay.spots), len(coats))
     np.minimum.at(owners, face[counts], coat[counts])
-    return owners
+    return overlay, np.where(owners < len(coats), owners, NO_LABEL)
 
 
-def _leaves(faces: Shapes, owners: NDArray[np.int64], coats: list[Coat]) -> list[Env]:
+def _covered(shapes: Shapes, spots: Shapes) -> Numbers:
+    """The (2, N) pairs of a shape and a spot in it."""
+    tree = STRtree(spots)
+
+    def query(rows: Numbers) -> Numbers:
+        shape, spot = tree.query(shapes[rows], "intersects")
+        return np.stack([rows[shape], spot])
+
+    batches = np.array_split(np.arange(len(shapes)), len(shapes) // _BATCH + 1)
+    return np.concatenate(in_parallel(query, batches), axis=1)
+
+
+def _leaves(overlay: Overlay, owners: Numbers, coats: list[Coat]) -> list[Env]:
     """One leaf for each connected piece of a walkable ENV or of the ground, one for any other."""
-    envs: dict[str, Env] = {}
-    members = defaultdict(list)
-    for number in np.argsort(owners, kind="stable")[: np.count_nonzero(owners != _NONE)]:
-        env = coats[owners[number]].env
-        envs.setdefault(env.id, env)
-        members[env.id].append(faces[number])
-    shapes = array_of(_merged(parts) for parts in members.values())
+    firsts: dict[str, int] = {}
+    labels = np.full(len(coats) + 1, NO_LABEL)
+    for number in np.unique(owners[owners != NO_LABEL]).tolist():
+        labels[number] = firsts.setdefault(coats[number].env.id, number)
+    shapes, labels = overlay.regions(labels[owners])
     if len(shapes):
         shapes = shapely.coverage_simplify(shapes, SIMPLIFY)
+    pieces = defaultdict(list)
+    for number in np.lexsort((-shapely.area(shapes), labels)).tolist():
+        pieces[labels[number]].append(shapes[number])
     leaves = []
-    for env, shape in zip(envs.values(), shapes, strict=True):
+    for label, parts in pieces.items():
+        env = coats[label].env
         if env.kind in _WHOLE and PEDESTRIAN not in env.mobiles:
-            leaves.append(replace(env, shape=shape))
-            continue
-        parts = sorted(polygons(shape), key=lambda part: -part.area)
-        leaves += [
-            replace(env, id=_piece_id(env, part, count), shape=part)
-            for count, part in enumerate(parts)
-        ]
+            leaves.append(replace(env, shape=MultiPolygon(parts) if parts[1:] else parts[0]))
+        else:
+            leaves += [
+                replace(env, id=_piece_id(env, part, count), shape=part)
+                for count, part in enumerate(parts)
+            ]
     return leaves
-
-
-def _merged(faces: list[BaseGeometry]) -> BaseGeometry:
-    if len(faces) < 2:
-        return faces[0] if faces else shapely.Polygon()
-    merged = shapely.coverage_union_all(faces)
-    return merged if merged.is_valid else shapely.union_all(faces)
 
 
 def _piece_id(env: Env, piece: BaseGeometry, count: int) -> str:

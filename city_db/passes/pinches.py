@@ -3,30 +3,35 @@
 Invariant: after the partition, no way through is narrower than PINCH_WIDTH.
 """
 
-from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import product
+from typing import NamedTuple
 
 import networkx as nx
 import numpy as np
 import shapely
-from shapely import STRtree
+from shapely import Polygon, STRtree
 from shapely.geometry.base import BaseGeometry
 
 from townsfolk.city_db.passes.clip import nowhere_to_walk
 from townsfolk.city_db.passes.draft import PINCH_WIDTH, Draft, Patch, Rank
 from townsfolk.city_db.passes.partition import survey
 from townsfolk.city_db.passes.shapes import (
+    ARC_STEPS,
     Index,
     Shapes,
-    Vector,
+    array_of,
     cross,
+    dot,
     grown,
     points_at,
     polygonal,
     polygons,
+    previous_in_run,
     segments,
 )
+from townsfolk.city_db.passes.threads import in_parallel
 
 CRACK_WIDTH = 0.6  # m; bare ground narrower than this beside a walkable surface is paved
 LEAST_ISLAND = 12.0  # m² in which to stand; a smaller surface that leads nowhere is closed
@@ -38,40 +43,74 @@ _OVERLAP = 3.0  # m by which tiles look beyond their cells
 _SLACK = 0.04  # m; more than rounding moves an edge
 
 
+class _Tile(NamedTuple):
+    level: int
+    cell: BaseGeometry
+    surface: BaseGeometry  # what is walkable in the cell and around it
+    additions: Shapes  # what is to count as walkable too
+
+
 def close_pinches(draft: Draft) -> None:
     """Pave cracks; close necks, slivers and small islands; and note the patches that remain."""
-    tiles, patches = [], []
+    tiles: list[_Tile] = []
     for level, (walkable, bare) in survey(draft).items():
-        additions = [*_fill_cracks(draft, bare), *_thresholds(draft, level, walkable)]
-        for cell, part in _tiles(walkable | shapely.union_all(additions), draft.extent.envelope):
-            surface = part.simplify(_SLACK / 4, preserve_topology=False)
-            draft.closed[level] += [plug for plug in _plugs(surface) if plug.intersects(cell)]
-            roomy = polygons(grown(surface, -_RADIUS) & cell)
-            patches += [Patch(level=level, shape=shape, network=0) for shape in roomy]
-            tiles.append((level, cell, surface))
+        surface = shapely.MultiPolygon(list(walkable))
+        additions = array_of([*_fill_cracks(draft, bare), *_thresholds(draft, level, surface)])
+        tiles += _tiles(_Tile(level, draft.extent.envelope, surface, additions))
+    tiles = in_parallel(_completed, tiles)
+    patches = []
+    for tile, (plugs, roomy) in zip(tiles, in_parallel(_inspected, tiles), strict=True):
+        draft.closed[tile.level] += plugs
+        patches += [Patch(level=tile.level, shape=shape, network=0) for shape in roomy]
     draft.patches = _in_networks(draft, patches)
     if not draft.patches:
         raise nowhere_to_walk(draft.sketch)
-    index = Index(draft.patches)
-    for level, cell, surface in tiles:
-        kept = index.union_near(cell, level, _OVERLAP) & _with_overlap(cell)
-        wide = kept.buffer(_RADIUS + _SLACK, join_style="mitre", mitre_limit=1.6)
-        narrow = polygons((surface - wide) & cell)
-        draft.closed[level] += [_padded(part) for part in narrow if part.area > 0.01]
+    shapely.destroy_prepared([patch.shape for patch in draft.patches])  # threads share them
+    narrows = in_parallel(partial(_narrows, Index(draft.patches)), tiles)
+    for tile, parts in zip(tiles, narrows, strict=True):
+        draft.closed[tile.level] += parts
 
 
-def _tiles(shape: BaseGeometry, cell: BaseGeometry) -> Iterator[tuple[BaseGeometry, BaseGeometry]]:
-    """Cells, and the shape in and around each. Buffering a whole town takes quadratic time."""
+def _tiles(tile: _Tile) -> list[_Tile]:
+    """Quarter a tile until the parts are small: buffering a whole town takes quadratic time."""
+    level, cell, surface, additions = tile
+    if surface.is_empty:
+        return []
+    if shapely.get_num_coordinates(surface) < _TILE_CORNERS or cell.length < 100 * _OVERLAP:
+        return [tile]
     west, south, east, north = cell.bounds
-    if shape.is_empty:
-        return
-    if shapely.get_num_coordinates(shape) < _TILE_CORNERS or cell.length < 100 * _OVERLAP:
-        yield cell, shape
-        return
-    x, y = (west + east) / 2, (south + north) / 2
-    for bounds in product((west, east), (south, north)):
-        quarter = shapely.LineString([bounds, (x, y)]).envelope
-        yield from _tiles(polygonal(shape & _with_overlap(quarter)), quarter)
+    middle = (west + east) / 2, (south + north) / 2
+
+    def quarter(corner: tuple[float, float]) -> _Tile:
+        part = shapely.LineString([corner, middle]).envelope
+        window = _with_overlap(part)
+        near = additions[np.sort(STRtree(additions).query(window))]
+        return _Tile(level, part, polygonal(surface & window), near)
+
+    quarters = in_parallel(quarter, list(product((west, east), (south, north))))
+    return [small for part in quarters for small in _tiles(part)]
+
+
+def _completed(tile: _Tile) -> _Tile:
+    surface = polygonal(tile.surface | shapely.union_all(tile.additions))
+    return tile._replace(surface=surface.simplify(_SLACK / 4, preserve_topology=False))
+
+
+def _inspected(tile: _Tile) -> tuple[list[BaseGeometry], list[Polygon]]:
+    """The plugs for a tile's necks, and the parts of it where the centre of a walker can be."""
+    plugs = _plugs(tile.surface)
+    roomy = polygons(grown(tile.surface, -_RADIUS) & tile.cell)
+    return list(plugs[shapely.intersects(plugs, tile.cell)]), roomy
+
+
+def _narrows(patches: Index[Patch], tile: _Tile) -> list[BaseGeometry]:
+    """The parts of a tile that no walker touches."""
+    window = _with_overlap(tile.cell)
+    near = array_of(patch.shape for patch in patches.near(window, tile.level))
+    kept = shapely.GeometryCollection(list(shapely.intersection(near, window)))
+    wide = kept.buffer(_RADIUS + _SLACK, join_style="mitre", mitre_limit=1.6)
+    narrow = shapely.get_parts((tile.surface - wide) & tile.cell)
+    return [_padded(part) for part in narrow[shapely.area(narrow) > 0.01]]
 
 
 def _with_overlap(cell: BaseGeometry) -> BaseGeometry:
@@ -91,14 +130,14 @@ def _fill_cracks(draft: Draft, bare: Shapes) -> list[BaseGeometry]:
         draft.coats_of(Rank.SOLID, Rank.OBSTACLE, Rank.TRAFFIC),
     )
     filled = []
-    for crack in thin:
-        if not grown(crack, -CRACK_WIDTH / 2).is_empty or len(
-            closed.query(crack, "dwithin", _SLACK)
-        ):
-            continue
+    thin = np.delete(thin, closed.query(thin, "dwithin", _SLACK)[0])
+    for crack in thin[
+        shapely.is_empty(shapely.buffer(thin, -CRACK_WIDTH / 2, quad_segs=ARC_STEPS))
+    ]:
         claim = _padded(crack)
         if beside := hosts.near(claim, 0):
-            host = max(beside, key=lambda coat: (coat.shape & claim).area)
+            shares = shapely.intersection(array_of(coat.shape for coat in beside), claim)
+            host = beside[shapely.area(shares).argmax()]
             draft.paint(Rank.INFILL, host.env, claim)
             filled.append(claim - others.union_near(claim, 0))
     return filled
@@ -112,31 +151,25 @@ def _thresholds(draft: Draft, level: int, walkable: BaseGeometry) -> list[BaseGe
     return [grown(seam & ends, _RADIUS + _SLACK, "flat") for seam in seams]
 
 
-def _plugs(surface: BaseGeometry) -> list[BaseGeometry]:
+def _plugs(surface: BaseGeometry) -> Shapes:
     """Bars across the gaps between a jutting corner and the wall opposite."""
     rings = shapely.get_rings(shapely.orient_polygons(polygons(surface)))
     points, ring = shapely.get_coordinates(rings, return_index=True)
     starts = np.flatnonzero(ring[:-1] == ring[1:])
     corner, ahead, ring = points[starts], points[starts + 1] - points[starts], ring[starts]
-    previous = np.arange(len(starts)) - 1
-    firsts = np.flatnonzero(np.diff(ring, prepend=-1))
-    previous[firsts] = np.append(firsts[1:], len(starts)) - 1
+    previous = previous_in_run(ring)
     behind = ahead[previous]
     jutting = np.flatnonzero(cross(behind, ahead) < 0)
 
     walls = STRtree(segments(corner, corner + ahead))
     found, wall = walls.query(points_at(corner[jutting]), "dwithin", PINCH_WIDTH - _SLACK)
     at = jutting[found]
-    share = np.clip(_dot(corner[at] - corner[wall], ahead[wall]) / _dot(ahead, ahead)[wall], 0, 1)
+    share = np.clip(dot(corner[at] - corner[wall], ahead[wall]) / dot(ahead, ahead)[wall], 0, 1)
     gap = corner[wall] + ahead[wall] * share[:, None] - corner[at]
-    facing = (_dot(gap, behind[at]) >= 0) & (_dot(gap, ahead[at]) <= 0)
+    facing = (dot(gap, behind[at]) >= 0) & (dot(gap, ahead[at]) <= 0)
     facing &= (cross(gap, ahead[wall]) > 0) & (wall != at) & (wall != previous[at])
-    bars = segments(corner[at], corner[at] + gap)[facing]
-    return list(shapely.buffer(bars, PLUG, cap_style="square"))
-
-
-def _dot(a: Vector, b: Vector) -> Vector:
-    return np.asarray((a * b).sum(axis=1))
+    at, gap = at[facing], gap[facing]
+    return shapely.buffer(segments(corner[at], corner[at] + gap), PLUG, cap_style="square")
 
 
 def _in_networks(draft: Draft, patches: list[Patch]) -> list[Patch]:

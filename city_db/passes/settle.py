@@ -10,12 +10,11 @@ import shapely
 from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
-from shapely import Point, STRtree
+from shapely import STRtree
 
-from townsfolk.city_db.model import Entry
 from townsfolk.city_db.passes.doors import LEAST_NETWORK, REACH
 from townsfolk.city_db.passes.draft import Draft
-from townsfolk.city_db.passes.shapes import Vector, cross
+from townsfolk.city_db.passes.shapes import Numbers, Vector, cross, points_at
 from townsfolk.geometry.mesh import WALL, Mesh
 
 
@@ -29,25 +28,22 @@ def settle_entries(draft: Draft) -> None:
         networks, cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     )
     main = networks == areas.argmax()
-    usable = corners[(keep := areas[networks] >= LEAST_NETWORK * areas.max())]
-    tree, levels = STRtree(shapely.polygons(usable[..., :2])), mesh.levels[keep]
-
-    def settled(entry: Entry) -> tuple[Entry, bool] | None:
-        spot = Point(entry.x, entry.y)
-        for radius in (0.0, 2.0, REACH):
-            near = np.sort(tree.query(spot, "dwithin", radius))
-            near = near[levels[near] == entry.level] if radius < REACH else near
-            if len(near):
-                best = near[shapely.distance(spot, tree.geometries[near]).argmin()]
-                x, y, z = _onto(usable[best], spot).tolist()
-                return replace(entry, level=int(levels[best]), x=x, y=y, z=z), bool(in_main[best])
-        return None
-
-    in_main, places = main[keep], draft.sketch.places
+    usable = np.flatnonzero(areas[networks] >= LEAST_NETWORK * areas.max())
+    places = draft.sketch.places
+    entries = [entry for place in places for entry in place.entries]
+    spots = np.array([(entry.x, entry.y) for entry in entries]).reshape(-1, 2)
+    levels = np.array([entry.level for entry in entries], np.int64)
+    found = _nearest(corners[usable], mesh.levels[usable], spots, levels)
+    triangles = np.where(found < 0, -1, usable[found])
+    rows = zip(triangles.tolist(), _onto(corners[triangles], spots).tolist(), strict=True)
     for number, place in enumerate(places):
-        found = [result for result in map(settled, place.entries) if result]
-        places[number] = replace(place, entries=tuple(dict.fromkeys(entry for entry, _ in found)))
-        draft.unreachable["places"] += not any(reached for _, reached in found)
+        settled = {
+            replace(entry, level=int(mesh.levels[triangle]), x=x, y=y, z=z): main[triangle]
+            for entry, (triangle, (x, y, z)) in zip(place.entries, rows, strict=False)
+            if triangle >= 0
+        }
+        places[number] = replace(place, entries=tuple(settled))
+        draft.unreachable["places"] += not any(settled.values())
     draft.unreachable["walking surfaces"] += len(areas) - 1
 
 
@@ -59,9 +55,25 @@ def networks_of(mesh: Mesh) -> NDArray[np.int32]:
     return connected_components(graph, directed=False)[1]
 
 
-def _onto(corners: Vector, spot: Point) -> Vector:
-    """The x, y and z of the point inside a triangle that is nearest to a spot."""
-    offsets = corners[:, :2] - shapely.get_coordinates(spot)
-    weights = cross(np.roll(offsets, -1, axis=0), np.roll(offsets, -2, axis=0))
-    weights = np.maximum(weights / weights.sum(), 1e-3)
-    return np.asarray(weights @ corners / weights.sum())
+def _nearest(corners: Vector, floors: NDArray[np.int16], spots: Vector, levels: Numbers) -> Numbers:
+    """For each spot a triangle: close by on its level, or else on any. -1 if none is in reach."""
+    tree, points = STRtree(np.asarray(shapely.polygons(corners[..., :2]))), points_at(spots)
+    found = np.full(len(spots), -1)
+    for radius in (0.0, 2.0, REACH):
+        left = np.flatnonzero(found < 0)
+        row, triangle = tree.query(points[left], "dwithin", radius)
+        fits = (floors[triangle] == levels[left[row]]) | (radius == REACH)
+        spot, triangle = left[row[fits]], triangle[fits]
+        distances = shapely.distance(points[spot], tree.geometries[triangle])
+        order = np.lexsort((triangle, distances))
+        spot, nearest = np.unique(spot[order], return_index=True)
+        found[spot] = triangle[order[nearest]]
+    return found
+
+
+def _onto(corners: Vector, spots: Vector) -> Vector:
+    """The x, y and z of the point inside each triangle that is nearest to its spot."""
+    offsets = corners[..., :2] - spots[:, None]
+    weights = cross(np.roll(offsets, -1, axis=1), np.roll(offsets, -2, axis=1))
+    weights = np.maximum(weights / weights.sum(axis=1, keepdims=True), 1e-3)[..., None]
+    return np.asarray((weights * corners).sum(axis=1) / weights.sum(axis=1))

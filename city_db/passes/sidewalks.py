@@ -7,8 +7,11 @@ Invariant: a road has one sidewalk on a side, never two.
 """
 
 from dataclasses import replace
+from itertools import pairwise
+from statistics import median
 
 import numpy as np
+import shapely
 from shapely import STRtree
 
 from townsfolk.city_db.passes.draft import LEAST_WIDTH, Draft
@@ -38,7 +41,7 @@ class _Footways:
             (*start, *end, REACH[line.profile.kind])
             for line in lines
             if line.profile.kind in REACH and line.profile.is_walkable
-            for start, end in zip(line.shape.coords[:-1], line.shape.coords[1:], strict=True)
+            for start, end in pairwise(shapely.get_coordinates(line.shape).tolist())
         ]
         table = np.array(rows).reshape(-1, 5)
         self.starts, self.steps, self.reaches = (
@@ -76,7 +79,7 @@ def _fitted(road: Line, left: Vector, right: Vector) -> Line:
     width = profile.width
     for gaps in found:
         if gaps is not None and profile.width_inferred:
-            width = min(width, max(2 * (float(np.median(gaps)) - 1), LEAST_ROAD_WIDTH))
+            width = min(width, max(2 * (median(gaps.tolist()) - 1), LEAST_ROAD_WIDTH))
 
     def fit(side: Side | None, gaps: Vector | None) -> Side | None:
         if side is None or gaps is None:

@@ -3,6 +3,7 @@
 Invariant: along the centre line of a walkable way, a strip of LEAST_WIDTH is free of solids.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,9 +13,9 @@ from shapely.geometry.base import BaseGeometry
 from townsfolk.city_db.model import Env, Feature
 from townsfolk.city_db.passes.draft import LEAST_WIDTH, Draft, Rank
 from townsfolk.city_db.passes.network import half_widths
-from townsfolk.city_db.passes.shapes import Index, array_of, grown, polygonal
+from townsfolk.city_db.passes.shapes import Index, array_of, grown, polygonal, united
 from townsfolk.city_db.passes.sketch import Line, Obstacle
-from townsfolk.city_db.passes.widen import strip
+from townsfolk.city_db.passes.widen import strips
 
 WIDEST_PASSAGE = 3.5  # m, through a building or a fence
 HEADROOM = 3.5  # m in a passage through a building
@@ -30,12 +31,12 @@ class _Clearing(NamedTuple):
 def cut_solids(draft: Draft) -> None:
     """Lay buildings and water, with a passage wherever a mapped way runs through them."""
     lines = [line for line in _ways(draft) if line.level == 0]
-    clearings = Index(_Clearing(strip(line, _passage(line) / 2), 0, line) for line in lines)
+    clearings = _clearings(lines, _passage)
     areas = [area for area in draft.sketch.areas if area.kind in ("building", "water")]
     # The smaller first, so that a kiosk in a hall or a house on piles keeps its own shape.
     areas.sort(key=lambda area: area.shape.area)
     # The foot of a bridge may reach out over the water, with all its width.
-    feet = Index(_Clearing(strip(x, max(half_widths(x))), 0, x) for x in lines if None in x.nodes)
+    feet = _clearings([x for x in lines if None in x.nodes], lambda x: 2 * max(half_widths(x)))
     tree = shapely.STRtree([clearing.shape for clearing in (*clearings.items, *feet.items)])
     touched = set(tree.query(array_of(area.shape for area in areas), "intersects")[0].tolist())
     for number, area in enumerate(areas):
@@ -52,7 +53,7 @@ def cut_solids(draft: Draft) -> None:
 
 def cut_obstacles(draft: Draft) -> None:
     """Lay fences, walls, rails and streams, with a gap wherever a mapped way needs the room."""
-    gaps = Index(_Clearing(strip(line, _gap(line) / 2), line.level, line) for line in _ways(draft))
+    gaps = _clearings(_ways(draft), _gap)
     rims = Index(
         x for x in draft.sketch.lines if x.profile.kind == "square" and x.profile.is_walkable
     )
@@ -61,7 +62,7 @@ def cut_obstacles(draft: Draft) -> None:
         if obstacle.width:
             near = gaps.near(shape, obstacle.level, obstacle.width / 2)
             openings = [gap.shape for gap in near] + _gaps_in_rims(obstacle, rims)
-            opening = shapely.union_all(openings)
+            opening = united(openings)
             body = shapely.buffer(shape, obstacle.width / 2, cap_style="square", join_style="bevel")
             kind = "water" if obstacle.kind == "water" else "ground"
             env = Env(
@@ -88,6 +89,11 @@ def _ways(draft: Draft) -> list[Line]:
     return [line for line in lines if line.profile.is_walkable and line.profile.kind != "square"]
 
 
+def _clearings(lines: list[Line], width: Callable[[Line], float]) -> Index[_Clearing]:
+    shapes = strips(lines, (width(line) / 2 for line in lines))
+    return Index(_Clearing(shape, x.level, x) for shape, x in zip(shapes, lines, strict=True))
+
+
 def _passage(line: Line) -> float:
     width = min(line.profile.width, WIDEST_PASSAGE) if line.profile.covered else 0.0
     return max(width, LEAST_WIDTH)
@@ -102,6 +108,8 @@ def _gap(line: Line) -> float:
 def _gaps_in_rims(obstacle: Obstacle, rims: Index[Line]) -> list[BaseGeometry]:
     """What runs right across the rim of a square must not cut the square in two."""
     near = rims.near(obstacle.shape, obstacle.level)
+    if not near:
+        return []
     meetings = shapely.get_parts([obstacle.shape & rim.shape for rim in near])
     shared = shapely.union_all([part for part in meetings if part.length])
     points = [part for part in meetings if not part.length and not part.intersects(shared)]

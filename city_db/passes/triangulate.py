@@ -4,23 +4,29 @@ Invariant: neighbours are mutual and share an edge, and levels meet only at seam
 """
 
 from collections import defaultdict
-from itertools import pairwise
 
 import numpy as np
 import shapely
 from numpy.typing import NDArray
+from scipy.spatial import KDTree
 from shapely import LineString, STRtree
-from shapely.geometry.base import BaseGeometry
 
 from townsfolk.city_db.model import PEDESTRIAN
 from townsfolk.city_db.passes.draft import Draft
-from townsfolk.city_db.passes.shapes import Shapes, Vector, array_of, cross, points_at, polygons
+from townsfolk.city_db.passes.shapes import (
+    Numbers,
+    Shapes,
+    Vector,
+    array_of,
+    cross,
+    runs,
+)
+from townsfolk.city_db.passes.threads import for_each
 from townsfolk.geometry.mesh import WALL, Mesh
 
 RAMP_STEP = 4.0  # m between corners off the ground, where the height varies
 ON_SEAM = 0.04  # m; rounding moves a corner less than this off its seam
 
-Numbers = NDArray[np.int64]
 Corner = tuple[float, float]
 
 
@@ -29,17 +35,16 @@ def triangulate(draft: Draft) -> None:
     numbers = np.array([n for n, env in enumerate(draft.envs) if PEDESTRIAN in env.mobiles], int)
     levels = np.array([draft.envs[number].level for number in numbers], int)
     shapes = array_of(draft.envs[number].shape for number in numbers)
-    shapes[levels != 0] = [_with_steps(shape) for shape in shapes[levels != 0]]
+    shapes[levels != 0] = _with_steps(shapes[levels != 0])
     _share_seam_corners(draft, shapes, levels)
 
-    parts, leaf = shapely.get_parts(
-        shapely.constrained_delaunay_triangles(shapes), return_index=True
-    )
+    parts = for_each(shapely.constrained_delaunay_triangles, shapes)
+    leaf = np.repeat(np.arange(len(parts)), shapely.get_num_geometries(parts))
     corners = shapely.get_coordinates(parts).reshape(-1, 4, 2)[:, :3]
     clockwise = cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) < 0
     corners[clockwise] = corners[clockwise, ::-1]
     keys = np.column_stack([np.repeat(levels[leaf], 3), corners.reshape(-1, 2)])
-    vertices, triangles = np.unique(keys, axis=0, return_inverse=True)
+    vertices, triangles = _distinct_rows(keys)
     triangles = triangles.reshape(-1, 3)
     neighbours = _neighbours(triangles)
     _link_seams(draft, corners, levels[leaf], neighbours)
@@ -52,19 +57,29 @@ def triangulate(draft: Draft) -> None:
     )
 
 
-def _with_steps(shape: BaseGeometry) -> BaseGeometry:
+def _distinct_rows(rows: Vector) -> tuple[Vector, Numbers]:
+    """As `np.unique` along the first axis with its inverse, in a fraction of the time."""
+    order = np.lexsort(rows.T[::-1])
+    is_new = np.diff(rows[order], axis=0, prepend=np.nan).any(axis=1)
+    numbers = np.empty(len(rows), np.int64)
+    numbers[order] = np.cumsum(is_new) - 1
+    return rows[order[is_new]], numbers
+
+
+def _with_steps(shapes: Shapes) -> Shapes:
     """More corners on long edges: the very same ones, whichever way round an edge is met."""
-
-    def stepped(ring: LineString) -> Vector:
-        rows = []
-        for start, end in pairwise(ring.coords):
-            count = int(np.hypot(end[0] - start[0], end[1] - start[1]) // RAMP_STEP) + 1
-            points = np.linspace(min(start, end), max(start, end), count + 1)
-            rows.append((points if start < end else points[::-1])[:-1])
-        return np.concatenate(rows)
-
-    (polygon,) = polygons(shape)
-    return shapely.Polygon(stepped(polygon.exterior), [stepped(hole) for hole in polygon.interiors])
+    if not len(shapes):
+        return shapes
+    rings, shape = shapely.get_rings(shapes, return_index=True)
+    points, ring = shapely.get_coordinates(rings, return_index=True)
+    edges = np.flatnonzero(ring[:-1] == ring[1:])
+    counts = (np.hypot(*(points[edges + 1] - points[edges]).T) // RAMP_STEP).astype(np.int64) + 1
+    row, step = runs(np.zeros_like(counts), counts)
+    edge, count, step = edges[row], counts[row, None], step[:, None]
+    # Corners lie on the grid, so only the division rounds.
+    corners = (points[edge] * (count - step) + points[edge + 1] * step) / count
+    stepped = shapely.linearrings(corners, indices=ring[edge])
+    return np.asarray(shapely.polygons(stepped, indices=shape))
 
 
 def _share_seam_corners(draft: Draft, shapes: Shapes, levels: Numbers) -> None:
@@ -73,23 +88,33 @@ def _share_seam_corners(draft: Draft, shapes: Shapes, levels: Numbers) -> None:
     for seam in draft.seams:
         near = tree.query(seam.shape, "dwithin", ON_SEAM)
         near = near[np.isin(levels[near], (seam.behind, seam.ahead))]
-        points = np.unique(shapely.get_coordinates(shapes[near]), axis=0)
-        points = points[shapely.dwithin(seam.shape, points_at(points), ON_SEAM)]
+        points = shapely.get_coordinates(shapes[near])
+        points = _distinct_rows(points[_along(seam.shape, points)[1]])[0]
         for number in near:
             rings = [
                 _through(ring, seam.shape, points) for ring in shapely.get_rings(shapes[number])
             ]
+            if sum(map(len, rings)) == shapely.get_num_coordinates(shapes[number]):
+                continue
             if (shape := shapely.Polygon(rings[0], rings[1:])).is_valid:
                 shapes[number] = shape
+
+
+def _along(seam: LineString, points: Vector) -> tuple[Vector, NDArray[np.bool_]]:
+    """How far along a seam each point is, as a share of its length, and whether it is on it."""
+    start, end = shapely.get_coordinates(seam)
+    offsets, step = points - start, end - start
+    shares = (offsets @ step / (step @ step)).clip(0, 1)
+    return shares, np.hypot(*(offsets - shares[:, None] * step).T) <= ON_SEAM
 
 
 def _through(ring: LineString, seam: LineString, points: Vector) -> Vector:
     """The corners of a ring, with `points` added to those of its edges that lie on the seam."""
     corners = shapely.get_coordinates(ring)
-    on_seam = shapely.dwithin(seam, points_at(corners), ON_SEAM)
-    stations = shapely.line_locate_point(seam, points_at(points))
+    own, on_seam = _along(seam, corners)
+    stations = _along(seam, points)[0]
     for edge in np.flatnonzero(on_seam[:-1] & on_seam[1:])[::-1]:
-        start, end = shapely.line_locate_point(seam, points_at(corners[edge : edge + 2]))
+        start, end = own[edge : edge + 2]
         between = np.flatnonzero((stations > min(start, end)) & (stations < max(start, end)))
         between = between[np.argsort(np.abs(stations[between] - start))]
         corners = np.insert(corners, edge + 1, points[between], axis=0)
@@ -109,10 +134,12 @@ def _neighbours(triangles: Numbers) -> Numbers:
 def _link_seams(draft: Draft, corners: Vector, levels: Numbers, neighbours: Numbers) -> None:
     triangle, side = np.nonzero(neighbours == WALL)
     walls = np.stack([corners[triangle, side], corners[triangle, (side + 1) % 3]], axis=1)
-    middles = STRtree(points_at(walls.mean(axis=1)))
+    middles = walls.mean(axis=1)
+    tree = KDTree(middles, balanced_tree=False)
     for seam in draft.seams:
+        near = np.array(tree.query_ball_point(seam.shape.coords[0], seam.shape.length + 1), int)
         edges: dict[int, dict[tuple[Corner, Corner], int]] = defaultdict(dict)
-        for wall in middles.query(seam.shape, "dwithin", ON_SEAM):
+        for wall in np.sort(near[_along(seam.shape, middles[near])[1]]):
             start, end = walls[wall].tolist()
             edges[levels[triangle[wall]]][tuple(start), tuple(end)] = wall
         for (start, end), wall in edges[seam.behind].items():

@@ -5,18 +5,29 @@ because the carriageway gives way instead.
 """
 
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 import shapely
-from shapely import LineString, Point
+from shapely import LineString
 from shapely.geometry.base import BaseGeometry
 
 from townsfolk.city_db.model import PEDESTRIAN, Env
 from townsfolk.city_db.passes.draft import LEAST_WIDTH, ON_FOOT, Coat, Draft, Rank
 from townsfolk.city_db.passes.network import half_widths
-from townsfolk.city_db.passes.shapes import ARC_STEPS, Index, grown, polygonal
+from townsfolk.city_db.passes.shapes import (
+    ARC_STEPS,
+    Index,
+    Numbers,
+    Shapes,
+    array_of,
+    grown,
+    polygonal,
+    united,
+)
 from townsfolk.city_db.passes.sketch import Line
+from townsfolk.city_db.passes.threads import for_each, unions
 
 OVERSHOOT = 0.25  # m that a surface runs past a cut end, so that no crack opens at a seam
 
@@ -38,7 +49,9 @@ def widen_lines(draft: Draft) -> None:
     squares = {area.id: area for area in draft.sketch.areas if area.kind in _AREA_RANKS}
     for area in squares.values():
         draft.paint(_AREA_RANKS[area.kind] if PEDESTRIAN in area.mobiles else Rank.PRIVATE, area)
-    for line in draft.sketch.lines:
+    lines = draft.sketch.lines
+    middles = strips(lines, (max(line.profile.width, LEAST_WIDTH) / 2 for line in lines))
+    for line, surface in zip(lines, middles, strict=True):
         profile = line.profile
         if profile.kind == "square":
             if profile.is_walkable and (owner := squares.get(f"square/{line.source}")):
@@ -47,7 +60,6 @@ def widen_lines(draft: Draft) -> None:
         if profile.is_road or profile.name:
             street = Env(id=street_of(line), kind="street", name=profile.name, shape=line.shape)
             draft.groups.setdefault(street.id, replace(street, level=line.level))
-        surface = strip(line, max(profile.width, LEAST_WIDTH) / 2)
         if profile.is_traffic:
             surface = _giving_way(line, surface, solids, shared)
             _paint_sides(draft, line, solids)
@@ -62,11 +74,11 @@ def _merge_stretches(coats: list[Coat]) -> list[Coat]:
     alike = defaultdict(list)
     for coat in coats:
         alike[coat.rank, coat.env.id].append(coat)
-    merged = []
-    for same in alike.values():
-        shape = shapely.union_all([coat.shape for coat in same]) if same[1:] else same[0].shape
-        merged.append(Coat(same[0].rank, replace(same[0].env, shape=shape)))
-    return merged
+    shapes = unions([[coat.shape for coat in same] for same in alike.values()])
+    return [
+        Coat(first.rank, replace(first.env, shape=shape))
+        for (first, *_), shape in zip(alike.values(), shapes, strict=True)
+    ]
 
 
 def _leaf_id(kind: str, line: Line) -> str:
@@ -100,10 +112,25 @@ def strip(line: Line, half: float) -> BaseGeometry:
     """The surface within `half` metres of a line: round at its nodes, square where it was cut."""
     if line.nodes[0] is not None and line.nodes[-1] is not None:
         return grown(line.shape, half)
-    ends = [Point(line.shape.coords[end]) for end in (0, -1) if line.nodes[end] is not None]
+    ends = [shapely.get_point(line.shape, end) for end in (0, -1) if line.nodes[end] is not None]
     body = grown(_overshooting(line), half, "flat")
     # A cap that is wider than the line is long would reach past the cut.
-    return shapely.union_all([body, *(grown(end, min(half, _cap_limit(line))) for end in ends)])
+    return united([body, *(grown(end, min(half, _cap_limit(line))) for end in ends)])
+
+
+def strips(lines: Sequence[Line], halves: Iterable[float]) -> Shapes:
+    """The `strip` of each of many lines."""
+    shapes, widths = array_of(line.shape for line in lines), np.fromiter(halves, float)
+    is_cut = np.array([None in (line.nodes[0], line.nodes[-1]) for line in lines], bool)
+
+    def whole(rows: Numbers) -> Shapes:
+        return shapely.buffer(shapes[rows], widths[rows], quad_segs=ARC_STEPS)
+
+    shapes[~is_cut] = for_each(whole, np.flatnonzero(~is_cut))
+    shapes[is_cut] = array_of(
+        strip(lines[row], widths[row]) for row in np.flatnonzero(is_cut).tolist()
+    )
+    return shapes
 
 
 def _cap_limit(line: Line) -> float:
@@ -148,7 +175,7 @@ def _paint_sides(draft: Draft, line: Line, solids: Index[Coat]) -> None:
         if present and reach > common:
             half = _overshooting(line).buffer(sign * reach, quad_segs=ARC_STEPS, single_sided=True)
             parts.append(polygonal(shapely.make_valid(half)))
-    surface = shapely.union_all(parts)
+    surface = united(parts)
     if line.level:
         surface = _between_buildings(line, surface, solids)
     env = replace(
@@ -187,7 +214,7 @@ def _giving_way(
         for lane in shared.near(surface, line.level)
         if not line.profile.is_walkable and not {*lane.nodes} & {*line.nodes} - {None}
     ]
-    return polygonal(surface - shapely.union_all(room)) if room else surface
+    return polygonal(surface - united(room)) if room else surface
 
 
 def _between_buildings(line: Line, surface: BaseGeometry, solids: Index[Coat]) -> BaseGeometry:
@@ -195,4 +222,4 @@ def _between_buildings(line: Line, surface: BaseGeometry, solids: Index[Coat]) -
     beside = [c.shape for c in solids.near(surface, 0) if not c.shape.intersects(line.shape)]
     if not beside:
         return surface
-    return polygonal(surface - (shapely.union_all(beside) - strip(line, LEAST_WIDTH / 2)))
+    return polygonal(surface - (united(beside) - strip(line, LEAST_WIDTH / 2)))
