@@ -33,6 +33,7 @@ class Material:
     roughness: float = 0.85  # 0 is a mirror, 1 is matt
     texture: Texture | None = None
     double_sided: bool = False
+    lost_texture: str = ""  # the address of a texture that could not be had
     cutout: bool = False  # it has holes where its texture is see-through, as hair does
 
 

@@ -10,10 +10,11 @@ from dataclasses import replace
 
 import numpy as np
 import shapely
+from shapely import STRtree
 from shapely.geometry.base import BaseGeometry
 
 from townsfolk.city_db.model import Env, Place
-from townsfolk.city_db.passes.shapes import polygonal
+from townsfolk.city_db.passes.shapes import Shapes, polygonal
 from townsfolk.city_db.scene.labels import Role
 from townsfolk.city_db.scene.parts import Part
 from townsfolk.city_db.scene.site import Site
@@ -68,7 +69,7 @@ class _Tree:
         self._groups: dict[str, Env] = {}
         self._leaves: dict[str, Env] = {}
         self._has_storeys = len({leaf.level for leaf in leaves if leaf.roofed}) > 1
-        self._taken: dict[int, BaseGeometry] = {}
+        self._free: dict[int, tuple[Shapes, STRtree]] = {}
 
     def add(self, leaf: Env, part: Part) -> None:
         parent = self._parent(leaf.kind, part)
@@ -169,9 +170,12 @@ class _Tree:
 
     def _claim(self, shape: BaseGeometry, level: int) -> BaseGeometry:
         """The part of a shape that no leaf of the level has yet."""
-        if level not in self._taken:
-            shapes = [leaf.shape for leaf in self._leaves.values() if leaf.level == level]
-            self._taken[level] = shapely.union_all([shapely.Polygon(), *shapes])
-        free = polygonal(polygonal(shape & self._root.shape) - self._taken[level])
-        self._taken[level] = polygonal(self._taken[level] | free)
-        return free
+        if level not in self._free:
+            taken = [leaf.shape for leaf in self._leaves.values() if leaf.level == level]
+            rest = self._root.shape - shapely.union_all([shapely.Polygon(), *taken])
+            self._free[level] = shapely.get_parts(rest), STRtree(shapely.get_parts(rest))
+        gaps, tree = self._free[level]  # gaps only shrink, so the tree stays true
+        near = tree.query(shape)
+        won = [polygonal(gap & shape) for gap in gaps[near]]
+        gaps[near] = [polygonal(gap - shape) for gap in gaps[near]]
+        return polygonal(shapely.union_all([shapely.Polygon(), *won]))

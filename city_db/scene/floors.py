@@ -10,20 +10,20 @@ from typing import Self
 import numpy as np
 import shapely
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from shapely.geometry.base import BaseGeometry
 
 from townsfolk.city_db.scene.columns import NONE, Standing, find_standing
-from townsfolk.geometry.compiled import Flags, Floats, Indices
+from townsfolk.geometry.compiled import Flags, Floats, Indices, kernel, step
 
 MAX_SLOPE = math.radians(40)
 STEP_HEIGHT = 0.3  # m; a seat is higher
 HEAD_ROOM = 1.7  # m; low, because people duck on stairs
+HIGHEST_CEILING = 25.0  # m; under anything higher, one is in the open
 NARROWEST = 0.35  # m; a gap or ledge under this is not walked
 
 FINEST, FINE = 0.025, 0.1  # m; the cell grows beyond FINE only to stay within MOST_CELLS
 USUAL_CELLS, MOST_CELLS = 500_000, 3_000_000
+MOST_TOUCHES = 40_000_000  # of a cell by a triangle; it bounds the time and the memory
 EAST, NORTH, WEST, SOUTH = range(4)
 
 
@@ -35,10 +35,15 @@ class Grid:
     rows: int
 
     @classmethod
-    def over(cls, low: Floats, high: Floats) -> Self:
+    def over(cls, low: Floats, high: Floats, corners: Floats) -> Self:
+        """The finest grid between two points that is affordable for these triangles."""
         width, depth = np.maximum(high - low, 1.0).tolist()
         usual = min(max(math.sqrt(width * depth / USUAL_CELLS), FINEST), FINE)
         cell = max(usual, math.sqrt(width * depth / MOST_CELLS), 10 * (width + depth) / MOST_CELLS)
+        plan = corners[..., :2].clip(low, high)
+        (ux, uy), (vx, vy) = (plan[:, 1] - plan[:, 0]).T, (plan[:, 2] - plan[:, 0]).T
+        area, length = np.abs(ux * vy - uy * vx).sum() / 2, np.ptp(plan, axis=1).sum()
+        cell = max(cell, math.sqrt(area / MOST_TOUCHES), float(length) / MOST_TOUCHES)
         x, y = (low - 1.37 * cell).tolist()  # walls at round numbers should miss the grid's lines
         return cls((x, y), cell, int(width / cell) + 4, int(depth / cell) + 4)
 
@@ -78,12 +83,10 @@ class Floors:
 
     def patches(self, *keys: np.ndarray) -> Indices:
         """A number from 0 for each connected stretch in which all keys are the same."""
-        joined = self.links[:2] != NONE
+        links = self.links[WEST:].copy()
         for key in keys:
-            joined &= key[self.links[:2]] == key
-        ways, cells = np.nonzero(joined)
-        links = np.ones(len(cells), bool), (cells, self.links[ways, cells])
-        return connected_components(coo_array(links, shape=(len(self),) * 2), directed=False)[1]
+            links[key[links] != key] = NONE
+        return _components(links)
 
     def within(self, shape: BaseGeometry) -> NDArray[np.intp]:
         """The cells, at any height, whose middle lies in a shape."""
@@ -106,7 +109,7 @@ def find_floors(corners: Floats, is_floor: Flags, is_closed: Flags, grid: Grid) 
         grid=grid,
         columns=standing.columns,
         heights=standing.heights,
-        roofed=np.isfinite(standing.ceilings),
+        roofed=standing.ceilings - standing.heights < HIGHEST_CEILING,
         triangles=standing.triangles,
         links=_links(standing, grid),
     )
@@ -141,3 +144,28 @@ def _roomy(floors: Floors, kept: Flags) -> Flags:
     for way in reversed(ways):
         kept = kept | floors.beyond(kept, way, False)
     return kept & allowed
+
+
+@step
+def _leader(leaders: Indices, cell: int) -> int:
+    while leaders[cell] != cell:
+        leaders[cell] = leaders[leaders[cell]]
+        cell = leaders[cell]
+    return cell
+
+
+@kernel
+def _components(links: Indices) -> Indices:
+    """Union-find, in which the first cell of each component leads it."""
+    leaders = np.arange(links.shape[1], dtype=np.int32)
+    for cell in range(len(leaders)):
+        for way in range(len(links)):
+            if links[way, cell] != NONE:
+                a, b = _leader(leaders, cell), _leader(leaders, links[way, cell])
+                leaders[max(a, b)] = min(a, b)
+    count = 0
+    for cell in range(len(leaders)):  # a leader comes before its cells, so it has its number by now
+        is_leader = leaders[cell] == cell
+        leaders[cell] = count if is_leader else leaders[leaders[cell]]
+        count += is_leader
+    return leaders

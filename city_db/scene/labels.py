@@ -71,7 +71,7 @@ class Labels:
         return Label(name="" if not letters or fold(letters) in self._nameless else name)
 
     def _from_name(self, written: str) -> Label:
-        if _OF_MESH.match(written):
+        if _OF_MESH.match(written) or not self.plain(written).name:  # some call all "Object_12"
             return Label()
         text = _COPY.sub("", _EXPORTED.sub("", written))
         words = list(_WORD.finditer(text))

@@ -81,7 +81,7 @@ class Layout:
     def footprint(self, part: Part, height: float = np.inf) -> BaseGeometry:
         """The outline from above of what begins within `height` m of the part's foot."""
         if part.first == part.end:
-            return self.hull(part)
+            return self.hull(part).buffer(THINNEST, quad_segs=1)
         corners = self.corners[part.first : part.end]
         feet = corners[..., 2].min(axis=1)
         corners = corners[feet <= feet.min() + height, :, :2]

@@ -21,6 +21,7 @@ ELBOW_ROOM = 0.2  # m between an entry and the edge of the mesh
 REACH = 5.0  # m from a thing to its entry
 OVERHEAD = 2.5  # m; what begins higher above a floor is not on it
 SMALLEST = 0.3  # m; a name alone does not make a place of anything smaller
+FACTS = ("description", "address", "opening_hours", "capacity")  # kept of a node's properties
 STOREY_NAMES = {-1: ("basement",), 0: ("ground floor", "downstairs"), 1: ("upstairs",)}
 
 
@@ -81,7 +82,8 @@ class Places:
     def _place(self, part: Part, found: tuple[Leaf, Entry] | None) -> Place:
         label, layout = part.label, self._site.layout
         heights = layout.points(part)[:, 2]
-        properties = {k: v for k, v in part.node.properties.items() if k not in ("kind", "name")}
+        given = part.node.properties
+        properties: dict[str, object] = {key: str(given[key]) for key in FACTS if key in given}
         properties |= {"min_height": float(heights.min()), "height": float(heights.max())}
         if found:
             properties["env"] = self._ids[found[0].number]
@@ -101,7 +103,8 @@ class Places:
     def _entry(self, part: Part) -> tuple[Leaf, Entry] | None:
         """In the middle of its own floor, if it has one that counts; else beside it."""
         own = [leaf for leaf in self._own[part] if leaf.number in self._main]
-        if part.label.role is Role.ENV:
+        is_flat = np.ptp(self._site.layout.points(part)[:, 2]) < STEP_HEIGHT
+        if part.label.role is Role.ENV or is_flat:  # a floor is where it is, even if cut off
             own = own or self._own[part]
         return self._middle(own, part.label.role is Role.ENV) if own else self._beside(part)
 

@@ -14,8 +14,8 @@ LOWEST_STEP = 0.06  # m; a lower one is a threshold
 TREAD = 0.35  # m before a rise, over which the mesh climbs to it
 
 
-def worth_keeping(floors: Floors, is_labelled: Flags) -> Flags:
-    """Leave out roofs and small islands, unless they have a label."""
+def worth_keeping(floors: Floors, labelled: Indices) -> Flags:
+    """Leave out roofs and small islands, but keep one floor for each number in `labelled` but 0."""
     pieces = floors.patches()
     cells = np.bincount(pieces)
     areas = cells * floors.grid.cell**2
@@ -26,8 +26,12 @@ def worth_keeping(floors: Floors, is_labelled: Flags) -> Flags:
     # Open ground that lies above a cellar or a river bed is no roof: it is far larger than they.
     is_roof &= areas < 4 * areas[~is_roof].sum()
     least = max(SMALLEST_ISLAND, ISLAND_SHARE * areas[~is_roof].max())
-    has_label = (np.bincount(pieces, is_labelled) > cells / 2) & (areas >= SMALLEST_ISLAND)
-    kept = ~is_roof & ((areas >= least) | has_label)
+    kept = ~is_roof & (areas >= least)
+    pairs, counts = np.unique(labelled.astype(np.int64) * len(cells) + pieces, return_counts=True)
+    labels, homes = np.divmod(pairs[counts * floors.grid.cell**2 >= SMALLEST_ISLAND], len(cells))
+    for label in np.setdiff1d(labels, [0, *labels[kept[homes]]]):
+        own = homes[labels == label]
+        kept[own[feet[own].argmin()]] = True  # the others are its furniture and its roof
     return np.asarray(kept[pieces])
 
 

@@ -99,7 +99,9 @@ def _check_label(site: Site, part: Part, labels: Labels) -> None:
             part.label, part.is_guess = Label(Role.ENV, door, door, label.name), True
             site.inferred["doors"] += 1
     elif label.role is Role.OBJECT:
-        if label.kind != "object" and thickness * width > LARGEST_OBJECT:
+        if part.first == part.end:
+            part.label = replace(label, role=Role.PLACE)
+        elif label.kind != "object" and thickness * width > LARGEST_OBJECT:
             part.label = labels.plain(part.node.name)
     elif part.parent and site.in_door(part.parent):  # its handle or its frame
         part.label = Label()

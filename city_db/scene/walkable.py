@@ -86,7 +86,8 @@ def _floors(site: Site, is_surface: Flags) -> tuple[Floors, Indices]:
     if len(treads):
         corners, zones = np.concatenate([corners, treads]), np.append(zones, zones[tops])
         floors = find_floors(corners, np.append(is_floor, is_floor[tops]), is_closed[zones], grid)
-    floors = _some(site, floors.only(worth_keeping(floors, is_surface[zones[floors.triangles]])))
+    labelled = np.where(is_surface[zones], zones, 0)[floors.triangles]
+    floors = _some(site, floors.only(worth_keeping(floors, labelled)))
     if floors.triangles.max() >= len(corners) - len(treads):
         site.notes.append(
             f"Steps were inferred where a ledge of up to {HIGHEST_LEDGE} m parts two large floors."
@@ -155,10 +156,12 @@ def _grid(site: Site, corners: Floats, is_bare: Flags) -> Grid:
     """A grid over all floors, unless vast outskirts would make it too coarse for the rest."""
     plan = corners[..., :2] if len(corners) else np.zeros((1, 3, 2))
     low, high = plan.min(axis=(0, 1)), plan.max(axis=(0, 1))
-    whole = grid = Grid.over(low, high)
+    whole = grid = Grid.over(low, high, corners)
     for coarsest, share, gain in CROPS if not is_bare.all() else ():
         first, last = np.quantile(plan[~is_bare].reshape(-1, 2), [share, 1 - share], axis=0)
-        closer = Grid.over(np.maximum(low, first - OUTSKIRTS), np.minimum(high, last + OUTSKIRTS))
+        closer = Grid.over(
+            np.maximum(low, first - OUTSKIRTS), np.minimum(high, last + OUTSKIRTS), corners
+        )
         if grid.cell > coarsest and closer.cell * gain < grid.cell:
             grid = closer
     if grid is not whole:

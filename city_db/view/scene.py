@@ -12,7 +12,7 @@ SMALLEST_RADIUS = 6.0  # m
 LEAST_REACH = 6  # m
 REACH_PER_METRE = 14  # m of reach for each metre that a place is across
 SPOT_SIZE = 3.0  # m across that a place without an area counts as
-SIGN_HEIGHT = 1.0  # m above the floor
+SIGN_HEIGHT = 1.9  # m above the floor: there it yields to the name of whoever arrives
 
 
 def scene_view(model: CityModel) -> TownView:
@@ -47,7 +47,8 @@ def scene_view(model: CityModel) -> TownView:
 
 
 def _label(place: Place) -> Label:
-    entry, size = place.entries[0], place.shape.area**0.5 or SPOT_SIZE
+    entry, size = place.entries[0], place.shape.area**0.5
+    size = size if size > SPOT_SIZE / 100 else SPOT_SIZE
     return Label(
         text=place.name,
         kind=place.kinds[0] if place.kinds else "place",

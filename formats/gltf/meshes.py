@@ -70,11 +70,13 @@ def _material(gltf: Gltf, described: Json) -> tuple[Material, Json]:
     factor = surface.get("baseColorFactor", older.get("diffuseFactor", (1, 1, 1, 1)))
     image = surface.get("baseColorTexture", older.get("diffuseTexture", {}))
     red, green, blue = _srgb(factor[:3]).tolist()
+    texture = gltf.texture(image["index"]) if image else None
     material = Material(
         colour=(red, green, blue),
         opacity=float(factor[3]) if described.get("alphaMode") == "BLEND" else 1.0,
         roughness=float(surface.get("roughnessFactor", 1)),
-        texture=gltf.texture(image["index"]) if image else None,
+        texture=texture,
+        lost_texture=f"texture {image['index']}" if image and not texture else "",
         cutout=described.get("alphaMode") in ("MASK", "BLEND"),
         double_sided=bool(described.get("doubleSided")),
     )

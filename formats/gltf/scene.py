@@ -58,7 +58,7 @@ class _Reader:
                 shapes, children = (), children + self._copies(shapes, instancing["attributes"])
             extras = node.get("extras")
             self._nodes[index] = self.group(
-                name=str(node.get("name", "")),
+                name=str(node.get("name", "")).encode(errors="replace").decode(),
                 matrix=self._gltf.matrix(index),
                 shapes=shapes,
                 children=children,

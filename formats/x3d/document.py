@@ -3,15 +3,16 @@
 A Script is a node like any other: its code is text that nothing runs.
 """
 
-import codecs
 import re
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from townsfolk.formats import limits
 from townsfolk.formats.files import Files, why_absent
+from townsfolk.formats.text import decoded
 from townsfolk.formats.values import FormatError
 from townsfolk.formats.x3d.classic import parse_classic
 from townsfolk.formats.x3d.markup import parse_markup
@@ -50,14 +51,11 @@ def parse_x3d(data: bytes, name: str, files: Files | None = None) -> Document:
 
 
 def _decoded(data: bytes) -> str:
-    """Both standards say UTF-8, but editors also save UTF-16 and Windows' Latin alphabet."""
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    declared = re.match(rb"""<\?xml[^>]*encoding=["']([\w-]+)""", data)
-    try:
-        text = data.decode("utf-16" if wide else declared[1].decode() if declared else "utf-8")
-    except (UnicodeError, LookupError):
-        text = data.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace")
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    """XML may declare an encoding of its own."""
+    if declared := re.match(rb"""<\?xml[^>]*encoding=["']((?!utf)[\w-]+)""", data, re.IGNORECASE):
+        with suppress(UnicodeError, LookupError):
+            data = data.decode(declared[1].decode()).encode()
+    return decoded(data)
 
 
 _Event = tuple[Node, str]

@@ -62,10 +62,13 @@ class Shapes:
     def _material(self, appearance: Node) -> Material:
         surface = appearance.node("material")
         images = appearance.nodes("texture")
-        if surface is None:
-            return Material(texture=self._texture(images[0]) if images else None)
-        images += surface.nodes("baseTexture", "diffuseTexture", "emissiveTexture")
+        images += (
+            surface.nodes("baseTexture", "diffuseTexture", "emissiveTexture") if surface else []
+        )
         texture = self._texture(images[0]) if images else None
+        lost = images[0].string("url") if images and not texture else ""
+        if surface is None:
+            return Material(texture=texture, lost_texture=lost)
         roughness = 1 - 0.7 * surface.number("shininess", 0.2)
         if surface.type == "PhysicalMaterial":
             colour, roughness = surface.vector("baseColor", 1, 1, 1), surface.number("roughness", 1)
@@ -82,6 +85,7 @@ class Shapes:
             opacity=min(max(1 - surface.number("transparency", 0), 0), 1),
             roughness=min(max(roughness, 0), 1),
             texture=texture,
+            lost_texture=lost,
         )
 
     def _texture(self, node: Node) -> Texture | None:

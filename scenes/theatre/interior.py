@@ -35,7 +35,7 @@ BOARDS = Look(" ".join(f"{tone} " * 7 + "8a6238" for tone in ("c9975c", "bd8a50"
 
 
 def draw() -> str:
-    building = group("Building_Theatre", *_shell(), *_foyer(), *_auditorium(), *_stage())
+    building = group("Building", *_shell(), *_foyer(), *_auditorium(), *_stage())
     return (
         "#VRML V2.0 utf8\n# Written by `python -m townsfolk.scenes.theatre`.\n"
         'WorldInfo { title "Theatre interior" }\n'

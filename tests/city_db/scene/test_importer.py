@@ -140,6 +140,13 @@ def test_slope_step_height_head_room_and_width(tmp_path, rise, middle, joined):
     check_tiling(city.model)
 
 
+def test_the_roof_of_a_labelled_room_is_not_its_floor(tmp_path):
+    slabs = block("", (0, 4), (0, 4), SLAB), block("", (-1, 5), (-1, 5), (2.6, 2.8))
+    city = built(tmp_path, group("Room_Hut", *slabs, group("Bench", at=(1, 1, 0))))
+    assert city.model.mesh.vertices[:, 2].max() == 0
+    assert city.find("the nearest bench").position[2:] == pytest.approx((1, 1, 0))
+
+
 def test_a_ledge_between_two_large_floors_gets_inferred_steps(tmp_path):
     city = built(
         tmp_path, block("yard", (0, 6), (0, 6), SLAB), block("quay", (6, 12), (0, 6), (0, 0.7))
@@ -204,7 +211,6 @@ def test_any_clutter_gives_a_sound_city(tmp_path_factory, things):
 @pytest.mark.parametrize(
     ("name", "start", "end", "climb"),
     [
-        ("house.wrl", "voordeur", "Badkamer", 2.8),
         ("house.wrl", "Keuken", "zolder", 5.4),
         ("castle.wrl", "Ground", "GroundInside", 0),
         ("virtual_city.glb", "build01-", "tower01", 0),

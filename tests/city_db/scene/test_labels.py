@@ -21,6 +21,8 @@ from townsfolk.city_db.scene.labels import Labels, Role
         ("Roomba", Role.NONE, "", "Roomba"),
         ("OB_Tower_001", Role.NONE, "", "Tower 001"),
         ("ME_Room", Role.NONE, "", ""),
+        ("Object_12", Role.NONE, "", ""),
+        ("Object_Piano", Role.OBJECT, "object", "Piano"),
         ("Cube.003", Role.NONE, "", ""),
     ],
 )

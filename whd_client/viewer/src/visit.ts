@@ -116,7 +116,7 @@ export class Visit {
   #arrive(isOther: boolean): void {
     if (this.scenery.view) showTitle(this.scenery.view);
     this.#daylight.recast();
-    this.#rig.looksDown = this.scenery.imported !== undefined;
+    this.#rig.looksDown = Boolean(this.scenery.view?.scenery?.is_interior);
     if (isOther && this.#isFollowing) this.#follow(this.#chosen);
     if (isOther && !this.#isFollowing) this.#survey("jump");
   }
@@ -134,10 +134,13 @@ export class Visit {
   #openScenery(): void {
     const { imported, view } = this.scenery;
     if (!imported || !view) return;
-    const row = this.#crowd.figures.find(({ name }) => name === this.#inFocus)?.row;
+    const subject = view.scenery?.is_interior ? this.#inFocus : this.#followed;
+    const row = this.#crowd.figures.find(({ name }) => name === subject)?.row;
     const distance = this.stage.camera.position.distanceTo(this.#rig.target);
     const isNear = distance * Math.min(1, this.stage.camera.aspect) < NEAR * view.focus.radius;
-    if (imported.open(row && new Vector3().copy(row), isNear)) this.#daylight.recast();
+    const isWatched = row && (isNear || this.#isFollowing);
+    if (imported.open(isWatched ? new Vector3().copy(row) : undefined, isNear))
+      this.#daylight.recast();
   }
 
   #routesOnShow(): RouteEntry[] {

@@ -31,7 +31,7 @@ export interface Subject {
 
 /** Moves the camera: by the visitor's hand, in a glide to a view, or behind somebody. */
 export class Rig {
-  /** Follow from over the walls, where their outlines are not known and cannot be dodged. */
+  /** Follow from over the walls, for rooms that are too small to stand back in. */
   looksDown = false;
   readonly #stage: Stage;
   /** Where the camera would be if no wall were in the way. The visitor's hand moves this one. */
