@@ -1,5 +1,6 @@
 """What it means to close a street, a square or a place."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,7 +8,7 @@ from functools import cached_property
 import shapely
 from shapely import LineString
 from shapely.geometry.base import BaseGeometry
-from shapely.ops import substring
+from shapely.ops import nearest_points, substring
 
 from townsfolk.city_db.model import PEDESTRIAN, CityModel, Env, Place
 from townsfolk.city_db.names import listed
@@ -21,6 +22,7 @@ THOROUGHFARES = frozenset({"street", "square", "bridge"})  # kinds of place
 PLUG = 1.0  # m that stay closed between two junctions, however near to each other they are
 LEAST_GAP = 8.0  # m that stay open on each side of the centre line of a street that crosses
 PASSAGE = 15.0  # m beyond a street's sides that a way across its square stays open
+WIDEST_STREET = 50.0  # m
 RIM = 0.5  # m of a closed area that stay open, so that the ways along its edge do
 
 
@@ -98,12 +100,12 @@ class Closer:
         squares = [*squares, *areas]
         if not lines:
             return shapely.union_all(squares)
-        gaps = dict(self._junctions(lines))
-        discs = shapely.union_all([point.buffer(radius) for point, radius in gaps.items()])
-        cuts = shapely.union_all([point.buffer(0.01) for point in gaps])
         centre = shapely.line_merge(
             shapely.MultiLineString([shapely.force_2d(w.line) for w in lines])
         )
+        gaps = dict([*self._junctions(lines), *self._precincts(centre, lines[0].name)])
+        discs = shapely.union_all([point.buffer(radius) for point, radius in gaps.items()])
+        cuts = shapely.union_all([point.buffer(0.01) for point in gaps])
         core = shapely.union_all([_core(part, discs) for part in shapely.get_parts(centre - cuts)])
         reach = max(way.reach for way in lines)
         passages = (centre & discs).buffer(reach + PASSAGE, cap_style="flat")
@@ -120,6 +122,20 @@ class Closer:
                 ]
                 if others:
                     yield shapely.Point(way.line.coords[end][:2]), max(others) + 0.5
+
+    def _precincts(self, centre: BaseGeometry, name: str) -> Iterator[tuple[BaseGeometry, float]]:
+        """The same for pedestrian streets that are mapped as an area on each side."""
+        sides, strip = defaultdict(list), centre.buffer(2 * PASSAGE)
+        for _, place in self._surroundings.places_near(centre, PASSAGE):
+            if "square" in place.kinds and place.name not in ("", name):
+                sides[place.name].append(place.shape & strip)
+        for parts in sides.values():
+            crossed = shapely.GeometryCollection(parts).convex_hull & centre
+            if 0 < crossed.length < WIDEST_STREET:
+                yield (
+                    nearest_points(centre, crossed.centroid)[0],
+                    max(crossed.length / 2, LEAST_GAP),
+                )
 
     def _is_beside(self, row: int, ways: Sequence[Way]) -> bool:
         """Whether an ENV of no street may be a sidewalk of these ways, or a path to their doors."""

@@ -24,6 +24,7 @@ NEAR = (100.0, 400.0, 1600.0)  # m; the first of these within which there is any
 NAMED_NEAR = 7
 NAMELESS_NEAR = 3  # each of another kind
 OFF_THE_STREET = 30.0  # m within which a place is said to be on a street
+_FULL_STOPS = tuple('.!?"\u2026\u3002')
 _ACCESS = {
     "yes": "Wheelchairs can enter.",
     "limited": "Wheelchair access is limited.",
@@ -137,7 +138,7 @@ def _address(city: City, match: Match, place: Place) -> str:
 
 def _closed_off(text: str) -> str:
     text = text.strip()
-    return f"{text}." if text[-1:].isalnum() else text
+    return text if not text or text.endswith(_FULL_STOPS) else f"{text}."
 
 
 def _items(value: Any, separators: str) -> list[str]:

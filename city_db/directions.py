@@ -25,6 +25,11 @@ class Stretch:
     name: str
     kind: str  # "steps", "square", "park", "room", "road" or "path"
     points: Floats  # (N, 3)
+    own: Floats | None = None  # the same without the slight stretches that it took in
+
+    @property
+    def core(self) -> Floats:
+        return self.points if self.own is None else self.own
 
     @property
     def length(self) -> float:
@@ -55,15 +60,15 @@ def _simplified(stretches: Sequence[Stretch]) -> list[Stretch]:
         if weights[row] >= least:
             break
         heir = max(_heirs(parts, row), key=lambda other: other.length)
-        parts[row] = replace(heir, points=parts[row].points)
+        parts[row] = replace(heir, points=parts[row].points, own=np.empty((0, 3)))
         parts = _merged(parts)
     return parts
 
 
 def _heirs(parts: Sequence[Stretch], row: int) -> list[Stretch]:
-    """Steps take in only a landing between two flights."""
+    """Steps take in only a landing, which has no other neighbour."""
     around = [parts[other] for other in (row - 1, row + 1) if 0 <= other < len(parts)]
-    is_landing = len(around) == 2 and parts[row].length < LEAST
+    is_landing = parts[row].length < LEAST
     return [part for part in around if part.kind != "steps"] or (around if is_landing else [])
 
 
@@ -80,6 +85,7 @@ def _merged(parts: Sequence[Stretch]) -> list[Stretch]:
         replace(
             max(run, key=lambda part: len(part.points)),
             points=np.concatenate([part.points for part in run]),
+            own=np.concatenate([part.core for part in run]),
         )
         for run in runs
     ]
@@ -109,7 +115,7 @@ def _sentence(before: Stretch | None, stretch: Stretch, verb: str) -> str:
 
 
 def _turn(before: Stretch, after: Stretch) -> str:
-    change = _bearing(after.points) - _bearing(before.points[::-1]) - math.pi
+    change = _bearing(after.core) - _bearing(before.core[::-1]) - math.pi
     degrees = math.degrees(math.remainder(change, math.tau))
     words = next(words for most, words in TURNS if abs(degrees) <= most)
     return words.format("left" if degrees > 0 else "right")

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -59,6 +60,7 @@ class RouteBook:
         news = f'The city has changed, so the stored route "{route.name}" is no longer valid.'
         try:
             start = city.identify(route.start)
+            start = start if start.place else replace(start, label=route.facts["from"])
             route = self._find(city, route.name, start, route.end, route.facts["how"])
         except TownsfolkError as error:
             raise TownsfolkError(f"{news} {error}") from None

@@ -69,19 +69,19 @@ class Walker:
         return route
 
     def way_out(self, start: Spot, goals: Sequence[Spot] = ()) -> tuple[Route, Spot] | None:
-        """For someone who stands where they may not walk, the shortest way off it, and its end.
+        """For someone on closed ground, the shortest way off it, and its end.
 
         It leads to the bulk of the town or to the part that holds a goal, not into a dead end.
         """
         router = self.router
         around = [c for c in self.closures if c.barrier.holds(start, DOORSTEP)]
-        if not around and not router.shuns(start):
+        if not around:
             return None
-        step_free = self.criteria.step_free and not router.shuns(start)
+        criteria = Criteria(goal="shortest", step_free=self.criteria.step_free)
         others = tuple(closure for closure in self.closures if closure not in around)
         exits = self._exits(start, {router.region(goal) for goal in goals})
-        for closures in dict.fromkeys([others, ()]) if around else [others]:  # one beyond another
-            free = self.footways.router(Criteria(goal="shortest", step_free=step_free), closures)
+        for closures in dict.fromkeys([others, ()]):  # one closure may lie behind another
+            free = self.footways.router(criteria, closures)
             row = free.nearest(start, exits)
             if row is not None and (route := free.route(start, exits[row])):
                 return route, exits[row]
@@ -122,7 +122,7 @@ class Walker:
         """The steps belong to the end that lies in the smaller part of the town."""
         here, there = self.router.region(start), {self.router.region(goal) for goal in goals}
         there.discard(NOWHERE)
-        is_shut_in = there and not self.router.shuns(start) and not 0 <= here < min(there)
+        is_shut_in = there and not 0 <= here < min(there)
         return "out" if is_shut_in else "in"
 
     def _exits(self, start: Spot, wanted: set[int]) -> list[Spot]:

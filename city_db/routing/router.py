@@ -94,10 +94,6 @@ class Router:
         nodes, costs = self._terminals(_ends([spot]))[2]
         return int(min(self.regions[nodes[costs < UNREACHED]], default=NOWHERE))
 
-    def shuns(self, spot: Spot) -> bool:
-        """Whether the profile shuts out the ENV of a spot."""
-        return bool(np.isinf(self._costs[spot.triangle]))
-
     def nearest(self, start: Spot, goals: Sequence[Spot]) -> int | None:
         """The row of the goal that is cheapest to walk to, or None if none can be reached."""
         choice = self._choose(start, goals)

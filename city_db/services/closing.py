@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+from twisted.internet.defer import Deferred
+
 from townsfolk.city_db.answers import Answer
 from townsfolk.city_db.city import City
 from townsfolk.city_db.closures import Closure
@@ -12,11 +14,7 @@ from townsfolk.city_db.services.atlas import Atlas, Scene
 from townsfolk.geometry.position import Position
 from townsfolk.protocols import streams
 from townsfolk.protocols.errors import TownsfolkError
-from townsfolk.protocols.serving import Handler, Job
-
-
-class _UnchangedError(Exception):
-    """The city is as ordered already, so nobody need be told."""
+from townsfolk.protocols.serving import Handler, Job, shielded
 
 
 class Closing:
@@ -42,18 +40,15 @@ class Closing:
     async def _open(self, job: Job, place: Any, _scene: str) -> Answer:
         return await self._change(self._atlas.scene_of(job), str(place), closed=False)
 
-    async def _change(self, scene: Scene, query: str, *, closed: bool) -> Answer:
-        facts: dict[str, Any] = {"closed": closed}
+    def _change(self, scene: Scene, query: str, *, closed: bool) -> Deferred[Answer]:
+        async def carry_out() -> Answer:
+            closure = await self._atlas.worker(scene.city.closure, query)
+            city, news = _switched(scene.city, closure, closed=closed)
+            if city is not scene.city:
+                await self._atlas.adopt(scene, city, news, redraw=False)
+            return Answer(news, _facts(closure, scene.name) | {"closed": closed})
 
-        def make(city: City) -> tuple[City, str]:
-            closure = city.closure(query)
-            facts.update(name=closure.name, places=list(closure.named))
-            return _switched(city, closure, closed=closed)
-
-        try:
-            return Answer(await self._atlas.change(scene, make), facts)
-        except _UnchangedError as news:
-            return Answer(str(news), facts)
+        return shielded(self._atlas.changing.run(carry_out))
 
     async def _all_closures(self, job: Job) -> Answer:
         closures = await self._atlas.gather(job, "closures_in")
@@ -68,7 +63,7 @@ def _switched(city: City, closure: Closure, *, closed: bool) -> tuple[City, str]
     if not closed and around and closure not in city.closures:
         raise TownsfolkError(f'{name} is closed with {around.name}. Order: open "{around.name}"')
     if closed == (closure in city.closures):
-        raise _UnchangedError(f"{name} is {'closed already' if closed else 'not closed'}.")
+        return city, f"{name} is {'closed already' if closed else 'not closed'}."
     if closed:
         return city.with_closures([*others, closure]), f"{name} is closed."
     state = f"stays closed with {around.name}" if around else "is open again"
@@ -76,7 +71,11 @@ def _switched(city: City, closure: Closure, *, closed: bool) -> tuple[City, str]
 
 
 def _closures(city: City, scene: str) -> list[dict[str, Any]]:
-    return [{"name": c.name, "scene": scene, "places": list(c.named)} for c in city.closures]
+    return [_facts(closure, scene) for closure in city.closures]
+
+
+def _facts(closure: Closure, scene: str) -> dict[str, Any]:
+    return {"name": closure.name, "scene": scene, "places": list(closure.named)}
 
 
 def _stranded(city: City, people: Mapping[str, Position], ways: Mapping[str, Any]) -> list[str]:

@@ -52,7 +52,9 @@ class Routes:
         self, job: Job, name: Any, start: Any, goal: Any, _scene: str, how: Any
     ) -> Answer:
         scene, worker = self._atlas.scene_of(job), self._atlas.worker
-        if await worker(scene.city.fit, whole := f"{goal} as {name}") == EXACT:
+        whole = f"{goal} as {name}"  # "as" may be a word of the goal's name
+        _, last = await worker(_ends, scene.city, str(start), whole)
+        if await worker(scene.city.fit, last) == EXACT:
             return await self._itinerary(job, start, whole, scene.name, how)
         goal, before = _without_phrases(str(goal))
         start, goal = await worker(_ends, scene.city, str(start), goal)

@@ -14,7 +14,7 @@ def load_routes(store: str) -> dict[str, str]:
 
 def save_route(store: str, name: str, route: str | None) -> None:
     """Put a route in place of the one of that name. None removes it."""
-    with _database(store).writing() as connection:
+    with _database(store).amending() as connection:
         connection.execute(ROUTES.delete().where(ROUTES.c.name == name))
         if route is not None:
             fid = (connection.scalar(select(func.max(ROUTES.c.fid))) or 0) + 1
