@@ -5,9 +5,8 @@ from copy import copy
 from functools import cached_property
 
 from townsfolk.city_db.centre import find_centre
-from townsfolk.city_db.closures import THOROUGHFARES, Closer, Closure, closure_of
+from townsfolk.city_db.closures import Closer, Closure, closure_of
 from townsfolk.city_db.model import PEDESTRIAN, CityModel, Env, Place
-from townsfolk.city_db.names import listed
 from townsfolk.city_db.places import Finder, Match, closed
 from townsfolk.city_db.routing.footways import Footways, Walker
 from townsfolk.city_db.routing.graph import Graph
@@ -73,14 +72,7 @@ class City:
 
     def closure(self, query: str) -> Closure:
         """The closure of what a name stands for, whether or not it is in force."""
-        places = self._finder.meaning(query).places
-        names = sorted({place.name for place in places})
-        if len(names) > 1 or not names[0]:
-            examples = [f'"{name}"' for name in names if name][:3]
-            advice = f", such as {listed(examples, 'or')}" if examples else ""
-            raise TownsfolkError(f'"{query}" is not the name of one place. Give a name{advice}.')
-        bearers = [p for p in self._finder.gazetteer.bearers(query) if p.name == names[0]]
-        places = [p for p in bearers if THOROUGHFARES.intersection(p.kinds)] or places
+        places = self._finder.to_close(query)
         in_force = (c for c in self.closures if places[0].id in c.named)
         return next(in_force, None) or self._closer.closure(places)
 

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 import shapely
 
-from townsfolk.city_db.closures import Closure, closure_of
+from townsfolk.city_db.closures import THOROUGHFARES, Closure, closure_of
 from townsfolk.city_db.model import CityModel, Entry, Place
 from townsfolk.city_db.names import Gazetteer, Meaning, capital, label_of, listed
 from townsfolk.city_db.routing.footways import Walker
@@ -43,12 +43,12 @@ class Finder:
     def __init__(self, model: CityModel, surface: Surface) -> None:
         self._model = model
         self._surface = surface
-        self.gazetteer = Gazetteer(model.places)
+        self._gazetteer = Gazetteer(model.places)
         self._entry_spots: dict[int, list[Spot]] = {}
 
     def fit(self, query: str) -> int:
         try:
-            meaning = self.gazetteer.look_up(query.strip())
+            meaning = self._gazetteer.look_up(query.strip())
         except TownsfolkError:
             return 0
         return 1 if meaning.is_typo else 2 if meaning.is_kind else 3
@@ -58,12 +58,12 @@ class Finder:
         query = query.strip()
         if coordinates := _LAT_LON.fullmatch(query):
             return self._at(query, float(coordinates[1]), float(coordinates[2]), start)
-        meaning = self.meaning(query)
+        meaning = self._meaning(query)
         if others := [place for place in meaning.places if place is not but]:
             meaning = replace(meaning, places=others)
         place, spot, is_entry = self._nearest(_open(meaning, query, walker), query, start, walker)
         gap = 0.0 if is_entry else float(shapely.distance(place.shape, shapely.Point(spot.point)))
-        notes = matched(query, meaning, place), _others(meaning, place), _short_of(gap)
+        notes = _matched(query, meaning, place), _others(meaning, place), _short_of(gap)
         return Match(
             position=spot.position(self._model.scene),
             place=place,
@@ -78,20 +78,34 @@ class Finder:
         except TownsfolkError:
             if _LAT_LON.fullmatch(query.strip()):
                 raise
-        meaning = self.meaning(query)
+        meaning = self._meaning(query)
         place = min(meaning.places, key=lambda p: p.shape.distance(shapely.Point(start.point)))
         point = place.shape.representative_point()
         return Match(
             position=Position(self._model.scene, place.level, point.x, point.y, 0.0),
             place=place,
             label=label_of(place),
-            note=" ".join(filter(None, [matched(query, meaning, place), _others(meaning, place)])),
+            note=" ".join(filter(None, [_matched(query, meaning, place), _others(meaning, place)])),
         )
 
-    def meaning(self, query: str) -> Meaning:
+    def _meaning(self, query: str) -> Meaning:
         if not query.strip():
             raise TownsfolkError("No place was given. Give a name, a kind of place, or LAT,LON.")
-        return self.gazetteer.look_up(query.strip())
+        return self._gazetteer.look_up(query.strip())
+
+    def to_close(self, query: str) -> Sequence[Place]:
+        """Places of one name. Here a street wins over whatever else answers to its name."""
+        bearers = self._gazetteer.bearers(query)
+        places = [p for p in bearers if THOROUGHFARES.intersection(p.kinds)]
+        places = (
+            [p for p in places if p.name == query] or places or list(self._meaning(query).places)
+        )
+        names = sorted({place.name for place in places})
+        if len(names) > 1 or not names[0]:
+            examples = [f'"{name}"' for name in names if name][:3]
+            advice = f", such as {listed(examples, 'or')}" if examples else ""
+            raise TownsfolkError(f'"{query}" is not the name of one place. Give a name{advice}.')
+        return places
 
     def entered_at(self, spot: Spot) -> Sequence[Place]:
         """The places that have an entry at a spot."""
@@ -211,7 +225,7 @@ def closed(place: Place, closures: Sequence[Closure]) -> TownsfolkError:
     return TownsfolkError(f'{what} is closed. To let people in, order: open "{name}"')
 
 
-def matched(query: str, meaning: Meaning, place: Place) -> str:
+def _matched(query: str, meaning: Meaning, place: Place) -> str:
     if query in (place.name, place.id) or (
         meaning.is_kind and not place.name and not meaning.is_typo
     ):

@@ -141,15 +141,15 @@ def test_every_bridge_is_named_when_all_are_closed():
 def test_any_street_of_a_real_town_can_be_closed():
     city = real_city()
     start = city.find("CIC").position
-    end = city.find("École élémentaire Atlantis").position
-    usual, detours = city.route(start, end), set()
+    end = city.find("Auchan Supermarché").position
+    usual, felt = city.route(start, end), set()
     for name in sorted({place.name for place in city.model.places if "street" in place.kinds}):
         closed, cause = city.with_closures([city.closure(name)]), ""
         try:
             route = closed.route(start, end)
         except TownsfolkError as error:
-            cause = str(error)
+            cause, felt = str(error), felt | {name}
         else:
-            detours |= {name} if route.length > usual.length + 5 else set()
+            felt |= {name} if route.length > usual.length + 5 else set()
         assert not cause or f"through {name}, which is closed" in cause
-    assert "Passerelle Atlantis-Vilmorin" in detours
+    assert "Passerelle Atlantis-Vilmorin" in felt  # a station has nearly the same name

@@ -154,7 +154,7 @@ def test_named_routes_outlive_the_run_and_a_new_build(city, tmp_path):
 
 def test_each_criterion_is_best_by_its_own_measure_in_a_real_town():
     board = Served(real_city())
-    names = "CIC", "Hilton Garden Inn Massy", "Auchan Supermarché"
+    names = "CIC", "Hilton Garden Inn Massy", "École élémentaire Atlantis"
     for start, end in combinations(names, 2):
         for manner in ("on foot", "by car"):
             shortest, fastest, quiet = (
