@@ -23,6 +23,7 @@ from townsfolk.protocols.errors import TownsfolkError
 NEAR = (100.0, 400.0, 1600.0)  # m; the first of these within which there is anything
 NAMED_NEAR = 7
 NAMELESS_NEAR = 3  # each of another kind
+TOUCHING = 0.5  # m
 OFF_THE_STREET = 30.0  # m within which a place is said to be on a street
 _FULL_STOPS = tuple('.!?"\u2026\u3002')
 _ACCESS = {
@@ -97,7 +98,7 @@ def near(city: City, match: Match) -> Answer:
     found: list[dict[str, Any]] = []
     for reach in NEAR:
         found = found or [
-            place_facts(place) | {"metres": round(gap, 1), "direction": _side(shape, place, gap)}
+            place_facts(place) | {"metres": round(gap, 1), "direction": _side(match, shape, place)}
             for gap, place in _notable(city, match, shape, reach)
         ]
     head = f"Near {match.label}:" if found else f"Nothing is near {match.label}."
@@ -107,6 +108,8 @@ def near(city: City, match: Match) -> Answer:
 
 def nearest(city: City, kind: str, origin: Match, how: list[str]) -> Answer:
     """The place of a kind that is nearest on foot, other than the origin itself."""
+    if not city.fit(f"nearest {kind}"):
+        city.identify(kind)  # for its error, which has close matches to the word as it was typed
     match = city.find(f"nearest {kind}", origin.position, how=how, but=origin.place)
     place = place_of(match)
     length = city.route(origin.position, match.position, how=how).length
@@ -172,8 +175,10 @@ def _notable(
             yield gap, place
 
 
-def _side(shape: BaseGeometry, place: Place, gap: float) -> str:
-    if gap < 0.5:
+def _side(match: Match, shape: BaseGeometry, place: Place) -> str:
+    if shape.distance(place.shape) < TOUCHING:
+        if match.place is None and place.level != match.position.level:
+            return "above" if place.level > match.position.level else "below"
         inner, outer = place.shape.representative_point(), shape.representative_point()
         if shape.area > place.shape.area and shape.covers(inner):
             return "inside"
@@ -184,6 +189,7 @@ def _side(shape: BaseGeometry, place: Place, gap: float) -> str:
 
 def _neighbour(facts: dict[str, Any]) -> str:
     name, kind = facts["name"], facts["noun"]
-    what = a(kind) if not name else name if fold(kind) in fold(name) else f"{name} ({kind})"
-    gap = f"{metres(max(facts['metres'], 1))} " if facts["metres"] >= 0.5 else ""
+    says_more = kind != "place" and fold(kind) not in fold(name)
+    what = (f"{name} ({kind})" if says_more else name) if name else a(kind)
+    gap = f"{metres(max(facts['metres'], 1))} " if facts["metres"] >= TOUCHING else ""
     return f"- {what}, {gap}{facts['direction']}"

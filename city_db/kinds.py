@@ -60,7 +60,7 @@ ACTIONS = {
     ("eat", "drink", "sit"): ("cafe", "restaurant", "fast food", "food court", "ice cream"),
     ("drink", "sit"): ("pub", "bar", "biergarten"),
     ("dance", "drink"): ("nightclub",),
-    ("buy",): ("shop", "market", "mall", "vending machine"),
+    ("buy",): ("shop", "market", "stall", "kiosk", "mall", "vending machine"),
     ("buy medicine",): ("pharmacy",),
     ("watch a play",): ("theatre",),
     ("watch a film",): ("cinema",),

@@ -90,7 +90,7 @@ class Routes:
         if scenes := [it["scene"] for it in routes if fold(it["name"]) == fold(str(name))]:
             return scenes[:1]
         names = [f'"{route["name"]}"' for route in routes[:_NAMES_SHOWN]]
-        advice = f"Did you mean {listed(names, 'or')}?" if names else _HOW_TO_NAME
+        advice = f"Try {listed(names, 'or')}, or else: route from A to B" if names else _HOW_TO_NAME
         raise TownsfolkError(f'There is no route called "{name}". {advice}')
 
     def _way_along(self, city: City, name: Any, scene: str, *values: Any) -> list[Any]:

@@ -92,6 +92,7 @@ def test_the_nearest_of_a_kind_can_be_reached_and_is_not_the_place_itself(board)
     found = board.done("nearest bench to Hall").data
     assert (found["id"], round(found["metres"])) == ("near bench", 20)
     assert board.done('nearest seat to "near bench"').data["id"] == "far bench"
+    assert 'no place called "zebra"' in board.failure("nearest zebra to Hall")
     board.done("add Ann at Racks")
     assert board.done("nearest bench to Ann").data["id"] == "far bench"
 
