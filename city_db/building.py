@@ -17,14 +17,17 @@ from townsfolk.city_db.passes.clip import clip
 from townsfolk.city_db.passes.crossings import add_crossings
 from townsfolk.city_db.passes.doors import connect_doors
 from townsfolk.city_db.passes.draft import Draft
+from townsfolk.city_db.passes.floors import enter_rooms, group_floors, level_floors
 from townsfolk.city_db.passes.heights import raise_levels
 from townsfolk.city_db.passes.hierarchy import group_leaves
+from townsfolk.city_db.passes.indoors import lay_indoors
 from townsfolk.city_db.passes.junctions import find_junctions
 from townsfolk.city_db.passes.network import split_lines
 from townsfolk.city_db.passes.partition import partition
 from townsfolk.city_db.passes.pinches import close_pinches
 from townsfolk.city_db.passes.ramps import join_levels
 from townsfolk.city_db.passes.settle import settle_entries
+from townsfolk.city_db.passes.shafts import bar_shafts
 from townsfolk.city_db.passes.sidewalks import fit_sidewalks
 from townsfolk.city_db.passes.sketch import Sketch
 from townsfolk.city_db.passes.solids import cut_obstacles, cut_solids
@@ -57,15 +60,20 @@ PASSES = (
     Pass("Cutting out buildings and water", cut_solids, 4),
     Pass("Cutting out fences and rails", cut_obstacles, 4),
     Pass("Widening streets", widen_lines, 6),
+    Pass("Laying rooms", lay_indoors, 0.5),
     Pass("Finding junctions", find_junctions, 1),
     Pass("Adding crossings", add_crossings, 6),
     Pass("Closing narrow gaps", close_pinches, 18),
     Pass("Connecting doors", connect_doors, 15),
+    Pass("Entering rooms", enter_rooms, 0.1),
+    Pass("Joining floors", bar_shafts, 0.1),
     Pass("Laying surfaces", partition, 12),
     Pass("Grouping blocks and quarters", group_leaves, 5),
+    Pass("Grouping floors", group_floors, 0.1),
     Pass("Applying the model again", admit_to_envs, 0.1),
     Pass("Triangulating", triangulate, 4),
     Pass("Raising bridges", raise_levels, 1),
+    Pass("Levelling floors", level_floors, 0.1),
     Pass("Checking entries", settle_entries, 1),
 )
 
@@ -158,6 +166,8 @@ def _report(draft: Draft) -> Report:
         "road and path areas": sum(a.kind in _PAVED for a in sketch.areas),
         "crossings": len(sketch.crossing_nodes),
         "entrances": len(sketch.doors),
+        "rooms and corridors": sum(s.kind in ("room", "corridor") for s in sketch.spaces),
+        "lifts": sum(space.kind == "lift" for space in sketch.spaces),
         "places": len(sketch.places),
         "named places": sum(bool(place.name) for place in sketch.places),
     }

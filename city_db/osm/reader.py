@@ -5,7 +5,8 @@ from pathlib import Path
 import shapely
 
 from townsfolk.city_db.osm import land
-from townsfolk.city_db.osm.elements import Elements, Relation, Way, read_elements
+from townsfolk.city_db.osm.elements import Elements, Relation, Tags, Way, read_elements
+from townsfolk.city_db.osm.indoor import space_kind
 from townsfolk.city_db.osm.shapes import Shapes
 from townsfolk.city_db.osm.sketcher import Run, Sketcher, is_area
 from townsfolk.city_db.osm.ways import is_way
@@ -45,7 +46,7 @@ class _Reader:
     def add_way(self, identity: str, way: Way) -> None:
         tags = way.tags
         closed = len(way.nodes) > 2 and way.nodes[0] == way.nodes[-1]
-        is_ring = closed and (land.is_square(tags) or not is_way(tags)) and is_area(tags)
+        is_ring = closed and is_area(tags) and not _is_loop(tags)
         area = self.shapes.way_area(way) if is_ring else None
         if area:
             self.sketcher.add_area(identity, tags, area, [self.runs(way)] if is_way(tags) else [])
@@ -65,3 +66,10 @@ class _Reader:
 
     def runs(self, way: Way) -> list[Run]:
         return [Run(tuple(run), self.shapes.line(run)) for run in self.shapes.runs(way)]
+
+
+def _is_loop(tags: Tags) -> bool:
+    """Whether a closed way is a line that comes round, and not the outline of an area."""
+    if tags.get("indoor") == "wall":
+        return tags.get("area") != "yes"
+    return is_way(tags) and not land.is_square(tags) and not space_kind(tags)

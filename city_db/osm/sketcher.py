@@ -13,8 +13,10 @@ from shapely.geometry.base import BaseGeometry
 from townsfolk.city_db.model import PEDESTRIAN, Env, Feature, Place
 from townsfolk.city_db.osm import land
 from townsfolk.city_db.osm.elements import Tags
+from townsfolk.city_db.osm.indoor import Indoors, levels_of, room_kinds, space_kind
 from townsfolk.city_db.osm.places import names_of, place_of
-from townsfolk.city_db.osm.ways import is_closed_gate, level_of, profile_of
+from townsfolk.city_db.osm.values import parse_levels
+from townsfolk.city_db.osm.ways import is_closed_gate, is_open, level_of, profile_of
 from townsfolk.city_db.passes.sketch import Door, Label, Line, Obstacle, Profile, Sketch
 
 _TOWNS = ("city", "town", "village")
@@ -36,6 +38,7 @@ def is_area(tags: Tags) -> bool:
     """Whether the tags say something about the inside of a ring."""
     return bool(
         "building" in tags
+        or space_kind(tags)
         or land.is_square(tags)
         or land.match(land.AREA_KINDS, tags)
         or place_of("", tags, Point())
@@ -48,10 +51,12 @@ class Sketcher:
     def __init__(self, sketch: Sketch) -> None:
         self.sketch = sketch
         self.unread: Counter[str] = Counter()
+        self._indoors = Indoors(sketch)
         self._streets: dict[str, list[tuple[str, Tags, BaseGeometry]]] = defaultdict(list)
 
     def finish(self) -> Sketch:
         """Add what needs all things to be known."""
+        self._indoors.finish()
         self._add_streets()
         if self.unread:
             self.sketch.skipped["unreadable values"] = self.unread.total()
@@ -62,6 +67,7 @@ class Sketcher:
     def add_point(self, identity: str, tags: Tags, point: Point, number: int) -> None:
         """Add a point, which lies on the ways that have the node `number`."""
         sketch = self.sketch
+        self._indoors.add_point(identity, tags, point, number)
         if is_closed_gate(tags):
             sketch.closed_nodes.add(number)
         elif "entrance" in tags and _is_open_door(tags):
@@ -82,8 +88,12 @@ class Sketcher:
         if not runs:
             return
         shape = shapely.MultiLineString([run.shape for run in runs])
+        self._indoors.add_way(identity, tags, shape)
         if profile := profile_of(tags, self.unread):
             self._add_lines(identity, runs, profile, level_of(tags))
+            for level in set(parse_levels(tags.get("repeat_on", ""))) - {level_of(tags)}:
+                self._add_lines(identity, runs, profile, level, suffix=f"^{level}")
+                self._indoors.shared.update(node for run in runs for node in run.nodes)
             if profile.name:
                 self._streets[profile.name].append((identity, tags, shape))
         else:
@@ -95,6 +105,9 @@ class Sketcher:
     ) -> None:
         """Add a building, a square or land cover. Ways join a square at the nodes of `rings`."""
         also = ""
+        if space_kind(tags):
+            self._add_space(identity, tags, area)
+            return
         if land.is_building(tags):
             also = "building"
             self.add_building(identity, tags, area)
@@ -107,6 +120,24 @@ class Sketcher:
         else:
             self._add_cover(identity, tags, area)
         self.add_place(identity, tags, area, also)
+
+    def _add_space(self, identity: str, tags: Tags, area: BaseGeometry) -> None:
+        self._indoors.add_area(identity, tags, area)
+        if land.is_building(tags):  # a kiosk, or the tower of a lift
+            self.add_building(identity, tags, area)
+        kinds = room_kinds(tags)
+        named = {
+            **tags,
+            "name": tags.get("name", tags.get("ref", "")),
+            "loc_name": tags.get("ref", ""),
+        }
+        place = place_of(identity, named, area, also=kinds[0])
+        if place is None and len(kinds) > 1 and is_open(tags):
+            place = Place(id=f"place/{identity}", shape=area)
+        if place and kinds != ("wall",):
+            level = min(levels_of(tags), key=abs, default=0)
+            kinds = tuple(dict.fromkeys(place.kinds + kinds))
+            self.sketch.places.append(replace(place, kinds=kinds, level=level))
 
     def add_building(self, identity: str, tags: Tags, area: BaseGeometry) -> None:
         """Add a building, or a part of one, without a place."""

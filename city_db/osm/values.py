@@ -46,5 +46,14 @@ def parse_level(text: str) -> int:
     return max((level for level in levels if level in _LEVELS), key=abs, default=0)
 
 
+def parse_levels(text: str) -> tuple[int, ...]:
+    """All of a list of levels and ranges (`-1;1-3`), rising. A half level joins a whole one."""
+    levels: set[int] = set()
+    for item in re.split("[;,]", text[:400]):
+        ends = [round(float(number)) for number in _LEVEL.findall(item[:20])]
+        levels.update(n for n in _LEVELS if ends and min(ends) <= n <= max(ends))
+    return tuple(sorted(levels))
+
+
 def _float(text: str) -> float:
     return float(text.replace(",", "."))

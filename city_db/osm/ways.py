@@ -82,13 +82,19 @@ LEAST_MAIN_WIDTH = 5.2  # m; narrower values are mostly the width of one lane
 def level_of(tags: Tags) -> int:
     """0 on the ground, above 0 for bridges and upper floors, below 0 for tunnels."""
     level = parse_level(tags.get("layer", "")) or parse_level(tags.get("level", ""))
-    if tags.get("tunnel") == "building_passage":
+    is_indoors = tags.get("indoor", "no") != "no" and "level" in tags
+    if is_indoors or tags.get("tunnel") == "building_passage":
         return parse_level(tags.get("level", ""))
     if tags.get("bridge", "no") != "no":
         return level or 1
     if tags.get("tunnel", "no") != "no" or tags.get("location") == "underground":
         return level or -1
     return level
+
+
+def is_open(tags: Tags) -> bool:
+    """Whether pedestrians may use a room, a door or a lift."""
+    return tags.get("locked") != "yes" and _may_pass(tags, PEDESTRIAN, usual=True)
 
 
 def is_closed_gate(tags: Tags) -> bool:

@@ -34,6 +34,8 @@ class Rank(IntEnum):
     DOOR_CROSSING = auto()
     CROSSING = auto()
     STEPS = auto()
+    ROOM = auto()  # and the other floors indoors
+    DOORWAY = auto()
     PATH = auto()
     JUNCTION = auto()
     TRAFFIC = auto()  # carriageways closed to pedestrians
@@ -118,6 +120,7 @@ class Draft:
     coats: list[Coat] = field(default_factory=list)
     closed: dict[int, list[BaseGeometry]] = field(default_factory=lambda: defaultdict(list))
     groups: dict[str, Env] = field(default_factory=dict)  # streets and junctions, by id
+    halls: dict[str, Env] = field(default_factory=dict)  # the buildings with rooms, by id
     leaves: list[Env] = field(default_factory=list)
     patches: list[Patch] = field(default_factory=list)
     envs: list[Env] = field(default_factory=list)

@@ -32,6 +32,7 @@ def join_levels(draft: Draft) -> None:
     """Give feet and seams to the lines that leave their level."""
     hosts: dict[int | None, int] = {node: _host(arms) for node, arms in draft.arms().items()}
     hosts |= dict.fromkeys(_loose_ends(draft), 0)
+    hosts |= draft.sketch.node_levels.items()
     seams = _Seams(draft)
     parts = {}
     # The widest first, so that a sidewalk on a bridge can share the seam of its road.

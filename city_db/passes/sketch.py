@@ -89,6 +89,19 @@ class Door:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Space:
+    """A part of a building's inside, alike on each of its levels."""
+
+    id: str
+    kind: str  # room, corridor, lift, steps or wall
+    name: str = ""
+    levels: tuple[int, ...]  # rising
+    shape: BaseGeometry  # up to the middle of its walls
+    walled: bool = False
+    is_open: bool = True  # to pedestrians
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Label:
     """The name of a town or of a part of one, at its centre."""
 
@@ -112,6 +125,9 @@ class Sketch:
     closed_nodes: set[int] = field(default_factory=set)  # locked gates
     crossing_nodes: dict[int, Properties] = field(default_factory=dict)
     doors: list[Door] = field(default_factory=list)
+    spaces: list[Space] = field(default_factory=list)
+    doorways: list[Door] = field(default_factory=list)  # openings in the walls of spaces
+    node_levels: dict[int, int] = field(default_factory=dict)  # where stairs end on a floor
     labels: list[Label] = field(default_factory=list)
     places: list[Place] = field(default_factory=list)  # still without entries
     features: list[Feature] = field(default_factory=list)

@@ -16,6 +16,7 @@ Indices = NDArray[np.intp]
 Geometries = NDArray[np.object_]
 
 PAVED = ("carriageway", "path", "square", "sidewalk", "steps", "crossing")
+_DRAWN_AS = {"room": "square", "corridor": "square", "lift": "square", "door": "square"}
 TOLERANCE = 0.03  # m by which an outline may move, to do with fewer points
 
 
@@ -75,7 +76,7 @@ class Survey:
 
     def __init__(self, model: CityModel) -> None:
         self.model = model
-        self.env_kinds = np.array([env.kind for env in model.envs], str)
+        self.env_kinds = np.array([_DRAWN_AS.get(env.kind, env.kind) for env in model.envs], str)
         self.buildings = [env for env in model.envs if env.kind == "building" and env.level >= 0]
         self._ways: dict[int, Segments] = {}
 
