@@ -152,5 +152,5 @@ class Indoors:
 
 def _widened(cabin: BaseGeometry) -> BaseGeometry:
     """A cabin in which one can turn round."""
-    inset = shapely.maximum_inscribed_circle(cabin, 0.02).length
+    inset = shapely.maximum_inscribed_circle([cabin], 0.02)[0].length
     return cabin.buffer(CABIN / 2 - inset, join_style="mitre")

@@ -43,7 +43,7 @@ def _shaft(space: Space) -> list[Seam]:
     box = shapely.get_coordinates(shapely.oriented_envelope(space.shape))
     _, ahead = frame_at(max(LineString(box[:2]), LineString(box[1:3]), key=shapely.length), 0)
     left = np.array([-ahead[1], ahead[0]]) * SHAFT_SEAM / 2
-    middle = shapely.get_coordinates(shapely.maximum_inscribed_circle(space.shape, 0.02))[0]
+    middle = shapely.get_coordinates(shapely.maximum_inscribed_circle([space.shape], 0.02))[0]
     if space.shape.centroid.buffer(ELBOW_ROOM).within(space.shape):
         middle = shapely.get_coordinates(space.shape.centroid)[0]
     seams = []
