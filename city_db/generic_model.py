@@ -97,6 +97,10 @@ def read_model(path: Path) -> GenericModel:
     base = table.pop("extends", None)
     if base not in (None, "urban"):
         raise TownsfolkError(f'The model {path} can extend only "urban", not "{base}".')
+    if base is None and "found" not in table:
+        raise TownsfolkError(
+            f'The model {path} is not whole. To give only changes, add: extends = "urban"'
+        )
     return _checked(_merged(_urban_table(), table) if base else table, str(path))
 
 

@@ -64,7 +64,8 @@ def test_a_users_model_adds_kinds_and_labels(tmp_path):
     [
         ("version = 2", 'must begin with "version = 1"'),
         ("version = 1\n[kinds", "not TOML .*"),
-        ("version = 1", "missing required field"),
+        ("version = 1", 'add: extends = "urban"'),
+        ("version = 1\n[found]", "missing required field"),
         (EXTENDS + "kinds.room.lables = []", "unknown field `lables`"),
         (EXTENDS + 'kinds.room.within = ["flor"]', '"flor", which is no kind'),
         (EXTENDS + 'kinds.room.mobiles = ["horse"]', '"horse" .* not in the list of mobiles'),
