@@ -14,7 +14,7 @@ from townsfolk.city_db.passes.doors import PATH_WIDTH, REACH
 from townsfolk.city_db.passes.doorways import Doorway, Storey
 from townsfolk.city_db.passes.draft import LEAST_WIDTH, ON_FOOT, Coat, Draft, Rank
 from townsfolk.city_db.passes.shafts import add_shafts
-from townsfolk.city_db.passes.shapes import Index, grown, polygonal
+from townsfolk.city_db.passes.shapes import Index, grown, polygonal, polygons
 from townsfolk.city_db.passes.sketch import Space
 from townsfolk.city_db.passes.widen import strip
 
@@ -31,7 +31,11 @@ def lay_indoors(draft: Draft) -> None:
     buildings = Index(area for area in draft.sketch.areas if area.kind == "building" and spaces)
     hosts = {space.id: _host(space, buildings) for space in spaces}
     for level in sorted({level for space in spaces for level in space.levels}):
-        _Level(draft, level, [space for space in spaces if level in space.levels], hosts).lay()
+        here = [space for space in spaces if level in space.levels]
+        for corridor, host in _missing_corridors(draft, level, here, hosts) if level else ():
+            hosts[corridor.id] = host
+            here.append(corridor)
+        _Level(draft, level, here, hosts).lay()
     # A building with rooms is a group, which is drawn whole.
     draft.halls = {host.id: host for host in hosts.values() if host}
     draft.coats = [
@@ -47,6 +51,26 @@ def _host(space: Space, buildings: Index[Env]) -> Env | None:
     near = buildings.near(space.shape, None)
     around = [b for b in near if (b.shape & space.shape).area > INSIDE * space.shape.area]
     return min(around, key=lambda b: (b.level, b.shape.area), default=None)
+
+
+def _missing_corridors(
+    draft: Draft, level: int, spaces: list[Space], hosts: dict[str, Env | None]
+) -> list[tuple[Space, Env]]:
+    """Where the doors of several rooms open on an unmapped part of a floor, it is a corridor."""
+    mapped = shapely.union_all([space.shape for space in spaces])
+    doors = [door.point for door in draft.sketch.doorways if door.level == level]
+    found = []
+    for host in {host.id: host for space in spaces if (host := hosts[space.id])}.values():
+        if any(hosts[space.id] is host and not space.walled for space in spaces):
+            continue
+        wide = (host.shape - mapped).buffer(-WALL, join_style="mitre")  # without slivers
+        for count, part in enumerate(polygons(wide.buffer(WALL, join_style="mitre"))):
+            if sum(part.dwithin(door, WALL) for door in doors) > 1:
+                identity = f"{host.id.partition('/')[2]}-hall{count}"
+                corridor = Space(id=identity, kind="corridor", levels=(level,), shape=part)
+                found.append((replace(corridor, inferred=True), host))
+    draft.sketch.inferred["corridors"] += len(found)
+    return found
 
 
 class _Level:
@@ -123,7 +147,8 @@ class _Level:
 
     def floor(self, space: Space) -> Env:
         mobiles = ON_FOOT if space.is_open else frozenset()
-        return replace(self.leaf(space.kind, space.id, space), name=space.name, mobiles=mobiles)
+        env = replace(self.leaf(space.kind, space.id, space), name=space.name, mobiles=mobiles)
+        return replace(env, inferred=_GUESSED) if space.inferred else env
 
     def paint_door(self, door: Doorway) -> None:
         env = replace(self.leaf("door", door.id, door.space), mobiles=ON_FOOT)

@@ -99,6 +99,7 @@ class Space:
     shape: BaseGeometry  # up to the middle of its walls
     walled: bool = False
     is_open: bool = True  # to pedestrians
+    inferred: bool = False  # the map does not say that it exists
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -15,14 +15,14 @@ from townsfolk.scenes import DEMO_TOWN
 STEP_FREE = {"how": ["step-free"]}
 
 
-def school(lift=True):
+def school(lift=True, top=2):
     """Three floors behind a street: a corridor from the stairs in the west to a lift."""
     town = Map()
     town.way((-20, -10), (60, -10), highway="residential", name="School Lane")
     town.node((-15, -6), amenity="bench")
     town.box(0, 0, 40, 14, building="school", name="College", building__levels=3)
     town.box(4, 0, 37, 3, indoor="corridor", level="0", repeat_on="1;2")
-    town.box(0, 0, 4, 3, indoor="room", stairs="yes", level="0-2")
+    town.box(0, 0, 4, 3, indoor="room", stairs="yes", level=f"0-{top}")
     if lift:
         town.box(37, 0, 39, 2, indoor="room", highway="elevator", level="0;1;2")
     town.box(4, 3, 14, 14, indoor="room", name="Library", level=0)
@@ -82,6 +82,16 @@ def test_the_stairs_are_nearer_but_the_lift_is_step_free(town):
 def test_with_no_lift_there_is_no_step_free_way(tmp_path):
     with pytest.raises(TownsfolkError, match="steps"):
         walk(school(lift=False).build(tmp_path).city, "Library", "201", **STEP_FREE)
+
+
+def test_doors_that_open_on_nothing_tell_of_a_corridor(tmp_path):
+    town = school(top=3)
+    for west, name in ((4, "Attic"), (24, "Loft")):
+        town.box(west, 3, west + 10, 14, indoor="room", name=name, level=3)
+        town.node((west + 5, 3), door="yes", level=3)
+    town = town.build(tmp_path)
+    assert (town.leaf(20, 1, 3).kind, town.leaf(20, 1, 3).inferred) == ("corridor", {"existence"})
+    assert walk(town.city, "Library", "Loft").levels[-1] == 3
 
 
 def test_an_escalator_ends_on_floors_and_a_lift_may_be_a_node(tmp_path):
