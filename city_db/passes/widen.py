@@ -14,7 +14,7 @@ from shapely import LineString
 from shapely.geometry.base import BaseGeometry
 
 from townsfolk.city_db.model import PEDESTRIAN, Env
-from townsfolk.city_db.passes.draft import LEAST_WIDTH, ON_FOOT, Coat, Draft, Rank
+from townsfolk.city_db.passes.draft import LEAST_WIDTH, ON_FOOT, Arm, Coat, Draft, Rank
 from townsfolk.city_db.passes.network import half_widths
 from townsfolk.city_db.passes.shapes import (
     ARC_STEPS,
@@ -51,6 +51,7 @@ def widen_lines(draft: Draft) -> None:
         draft.paint(_AREA_RANKS[area.kind] if PEDESTRIAN in area.mobiles else Rank.PRIVATE, area)
     lines = draft.sketch.lines
     middles = strips(lines, (max(line.profile.width, LEAST_WIDTH) / 2 for line in lines))
+    arms = draft.arms()
     for line, surface in zip(lines, middles, strict=True):
         profile = line.profile
         if profile.kind == "square":
@@ -65,8 +66,28 @@ def widen_lines(draft: Draft) -> None:
             _paint_sides(draft, line, solids)
         elif line.level:
             surface = _between_buildings(line, surface, solids)
+        if profile.kind == "steps":
+            surface = _off_the_landings(line, surface, arms)
         draft.paint(_rank(line), leaf_of(line), surface)
     draft.coats = _merge_stretches(draft.coats)
+
+
+def _off_the_landings(
+    line: Line, surface: BaseGeometry, arms: dict[int, list[Arm]]
+) -> BaseGeometry:
+    """Steps begin at the edge of a path that passes their end, which so stays step-free."""
+    for node in (line.nodes[0], line.nodes[-1]):
+        others = [arm.line for arm in arms[node]] if node is not None else []
+        paths = [
+            other
+            for other in others
+            if other.level == line.level and other.profile.kind != "steps"
+            if other.profile.is_walkable and not other.profile.is_traffic
+        ]
+        for path in paths if len(paths) > 1 else ():
+            half = min(max(path.profile.width, LEAST_WIDTH) / 2, line.shape.length / 3)
+            surface = polygonal(surface - strip(path, half))
+    return surface
 
 
 def _merge_stretches(coats: list[Coat]) -> list[Coat]:

@@ -192,3 +192,13 @@ def test_points_joined_by_mapped_ways_are_joined_in_the_mesh(
     for way in (feature for feature in town.model.features if feature.kind == "way"):
         middle = way.shape.centroid
         assert surface.nearest(middle.x, middle.y, level=way.level, piece=0, within=9), way.id
+
+
+def test_steps_that_end_on_a_path_leave_it_step_free(tmp_path):
+    plan = Map()
+    plan.way((0, 0), (20, 0), (40, 0), highway="footway")
+    plan.way((20, 0), (20, 10), highway="steps")
+    town = plan.build(tmp_path)
+    route = town.city.route(town.position(1, 0), town.position(39, 0), how=["step-free"])
+    assert route.length == pytest.approx(38, abs=0.5)
+    assert "steps" in town.kinds(town.route((1, 0), (20, 9)))
