@@ -30,6 +30,7 @@ class Acts:
         self.busy: dict[Character, list[_Wait]] = {}  # nobody else costs anything in a step
         self.fresh: set[Character] = set()  # who must be posed soon, so that a fault shows at once
         self._leaving: dict[Character, dict[str, Plugin]] = {}  # dismissed, and still fading out
+        self._halted: dict[Character, int] = {}  # the run that last stopped each person
 
     def is_awaited(self, person: Character) -> bool:
         return bool(self.busy.get(person))
@@ -41,6 +42,8 @@ class Acts:
 
         If the order is withdrawn before that, the plugin is stopped.
         """
+        if job.request.run < self._halted.get(person, 0):  # while its file was fetched, say
+            raise InterruptionError("cancelled", f"{person.name} was told to stop.")
         mix = mix or plugin.mix
         person.hac.start(plugin, mix)
         seconds, way_in = _timing(plugin)
@@ -75,8 +78,9 @@ class Acts:
             job.start(limit=SLACK)
             await self._wait(person, plugin, math.inf, leaving=True)
 
-    def dismiss_all(self, person: Character, reason: TownsfolkError) -> bool:
+    def dismiss_all(self, job: Job, person: Character, reason: TownsfolkError) -> bool:
         """Stop all but standing and walking, and say whether there was anything."""
+        self._halted[person] = job.request.run
         names = [name for name in person.hac.active if not person.hac.plugin(name).baked]
         for name in names:
             self.dismiss(person, name, reason)
@@ -88,8 +92,13 @@ class Acts:
 
     def forget(self, person: Character, reason: TownsfolkError) -> None:
         self._leaving.pop(person, None)
+        self._halted.pop(person, None)
         for wait in self.busy.pop(person, []):
             wait.end.errback(reason)
+
+    def forget_turns(self) -> None:
+        """A broker that has restarted numbers its runs anew."""
+        self._halted.clear()
 
     def advance(self, dt: float) -> None:
         for person in self.busy:

@@ -1,7 +1,10 @@
 """The parts of one WHD, which its services share."""
 
+from twisted.internet.defer import CancelledError
+
 from townsfolk.protocols.connection import Connection
-from townsfolk.protocols.messages import Tick, Welcome
+from townsfolk.protocols.errors import TownsfolkError
+from townsfolk.protocols.messages import Key, Tick, Welcome
 from townsfolk.protocols.serving import InterruptionError, Job, Worker, shielded
 from townsfolk.whd_client.acts import Acts
 from townsfolk.whd_client.animation import Mix, Plugin, Situation, Skeleton, pose_all
@@ -34,7 +37,7 @@ class Company:
         self.acts = Acts()
         self.pursuits = Pursuits(self.walks, self.acts, self.broadcast)
         self.neighbours = Neighbours(connection, self.people, self.wardrobe)
-        self.poses = PoseStream(connection, self.people, self.acts, self.neighbours)
+        self.poses = PoseStream(connection, self.people, self.acts, self.neighbours, self.steps)
         self._can_pose = False
         connection.listen(Welcome, self._welcomed)
 
@@ -42,7 +45,7 @@ class Company:
         self.steps.take(tick)
         self.walks.step(tick.dt)
         self.acts.advance(tick.dt)
-        self.poses.step(tick.time, self.walks.pivoting)
+        self.poses.step(self.walks.pivoting)
         self.walks.pivoting.clear()
         self.acts.conclude()
         self.neighbours.step(tick.dt)
@@ -57,9 +60,15 @@ class Company:
     async def perform(self, job: Job, name: str, plugin: Plugin, mix: Mix | None = None) -> None:
         await self.acts.perform(job, await self.performer(name), plugin, mix)
 
-    def restore(self, data: bytes) -> Character:
+    async def restore(self, data: bytes, *, epoch: int = 0) -> Character:
         """Take in somebody whom `People.save` described, in the middle of whatever they did."""
         person = self.people.restore(data)
+        try:
+            await self.connection.claim(Key("person", person.name), epoch=epoch)
+            await self.performer(person.name)
+        except (TownsfolkError, CancelledError):
+            self.people.remove(person)
+            raise
         self.acts.wake(person)
         self.broadcast.moved()
         self.broadcast.changed(person)
@@ -71,11 +80,13 @@ class Company:
         self.walks.forget(person, reason)
         self.acts.forget(person, reason)
         self.people.remove(person)
+        self.poses.forget(person)
         self.broadcast.removed(person)
 
     def _welcomed(self, welcome: Welcome) -> None:
         self.steps.time = welcome.time
         self.walks.forget_turns()
+        self.acts.forget_turns()
         self.broadcast.everything(welcome)
 
 

@@ -7,6 +7,7 @@ from townsfolk.protocols.errors import TownsfolkError
 from townsfolk.protocols.serving import Job
 from townsfolk.whd_client.company import Company
 from townsfolk.whd_client.driving import SPEEDS
+from townsfolk.whd_client.neighbours import Sighting
 from townsfolk.whd_client.people import Character, length_of
 from townsfolk.whd_client.pursuits import Report
 
@@ -14,6 +15,7 @@ DISTANCE = 1.5  # m kept along the way
 CLOSE = 4.0  # m along the way within which the follower has caught up
 _RESTLESS = 0.6  # m that someone who stands lets the other gain before setting off
 _HURRY = 1.25  # times the faster one's speed, with which the gap is closed
+_TRIES = 3  # plans in a row that may fail
 _GLANCES = (0.3, 3.0)  # s between two plans, from near by and from afar
 
 
@@ -21,29 +23,36 @@ async def follow(
     company: Company, job: Job, person: Character, leader: str, report: Report
 ) -> None:
     """Go on until cancelled, or until the leader has left. It reports on first catching up."""
-    people, walks = company.people, company.walks
+    name = person.name
     company.pursuits.describe(person, f"following {leader}")
     planned: Position | None = None
+    failures = 0
     while other := company.neighbours.sight(leader):
         gap = 0.0
-        if person.ahead or other.position != planned:
-            planned = other.position
-            way = await walks.way_to(job, person, planned)
-            gap = length_of(way)
-            if gap > DISTANCE + (0 if person.ahead else _RESTLESS):
-                pace = min(
-                    _HURRY * max(other.situation.speed, people.free_speed(person)), SPEEDS[1]
-                )
-                walks.steer(person, _short_of(way, DISTANCE), leader, pace)
-            elif person.ahead:
-                walks.stop(person, None)
-        if gap <= CLOSE:
-            report(
-                (f"{person.name} is following {leader}.", {"name": person.name, "leader": leader})
-            )
-        job.start(limit=60 + 3 * people.seconds_to_go(person))
+        try:
+            if person.ahead or other.position != planned:
+                gap = await _close_in(company, job, person, other)
+        except TownsfolkError:  # the leader may be half way through a door
+            if (failures := failures + 1) == _TRIES:
+                raise
+        else:
+            planned, failures = other.position, 0
+            if gap <= CLOSE:
+                report((f"{name} is following {leader}.", {"name": name, "leader": leader}))
+        job.start(limit=60 + 3 * company.people.seconds_to_go(person))
         await company.steps.wait(min(max(gap / 20, _GLANCES[0]), _GLANCES[1]))
-    raise TownsfolkError(f"{leader} has left, so {person.name} cannot follow.")
+    raise TownsfolkError(f"{leader} has left, so {name} cannot follow.")
+
+
+async def _close_in(company: Company, job: Job, person: Character, other: Sighting) -> float:
+    """Head for where the other is now, and return the metres to there."""
+    way = await company.walks.way_to(job, person, other.position)
+    if (gap := length_of(way)) > DISTANCE + (0 if person.ahead else _RESTLESS):
+        pace = _HURRY * max(other.situation.speed, company.people.free_speed(person))
+        company.walks.steer(person, _short_of(way, DISTANCE), other.name, min(pace, SPEEDS[1]))
+    elif person.ahead:
+        company.walks.stop(person, None)
+    return gap
 
 
 def _short_of(way: list[Position], metres: float) -> list[Position]:

@@ -5,11 +5,12 @@ from collections.abc import Iterable
 
 from townsfolk.protocols import streams
 from townsfolk.protocols.connection import Connection
-from townsfolk.protocols.messages import Welcome
+from townsfolk.protocols.messages import Frame, Welcome
 from townsfolk.whd_client.acts import Acts
 from townsfolk.whd_client.animation import Situation, pose_all
 from townsfolk.whd_client.neighbours import Neighbours
 from townsfolk.whd_client.people import Character, People
+from townsfolk.whd_client.steps import Steps
 
 MOST_WATCHED = 48  # people posed at every step; at 0.6 ms each they take a third of it
 SELDOM = 1.0  # s between the poses of those who are far away, or whose order nobody watches
@@ -18,36 +19,41 @@ _FORGOTTEN = 0.26  # s after which a heading no longer tells how fast somebody t
 
 class PoseStream:
     def __init__(
-        self, connection: Connection, people: People, acts: Acts, neighbours: Neighbours
+        self,
+        connection: Connection,
+        people: People,
+        acts: Acts,
+        neighbours: Neighbours,
+        steps: Steps,
     ) -> None:
         self._connection = connection
         self._people = people
         self._acts = acts
         self._neighbours = neighbours
+        self._steps = steps
         self._watches: dict[str, streams.Watch] = {}
         self._last: dict[Character, tuple[float, float]] = {}  # time and heading of the last pose
         self._published: set[str] = set()
-        connection.subscribe(
-            streams.WATCHING, lambda frame: streams.follow(self._watches, frame, streams.Watch)
-        )
+        connection.subscribe(streams.WATCHING, self._watches_changed)
         connection.listen(Welcome, lambda _: self._published.clear())
 
-    def step(self, time: float, pivoting: Iterable[Character]) -> None:
-        active = list(dict.fromkeys([*self._acts.busy, *pivoting]))
+    def step(self, pivoting: Iterable[Character]) -> None:
+        time, active = self._steps.time, list(dict.fromkeys([*self._acts.busy, *pivoting]))
         if not active and not self._last:
             return
         close, far = self._watched(active)
+        shown = close | far
         due = [
             person
             for person in active
-            if person in close
-            or person in self._acts.fresh
-            or ((person in far or self._acts.is_awaited(person)) and self._is_stale(person, time))
+            if person in self._acts.fresh
+            or (person in shown and person.name not in self._published)
+            or (person in close and self._age(person) > 0)
+            or ((person in far or self._acts.is_awaited(person)) and self._age(person) >= SELDOM)
         ]
         self._acts.fresh.clear()
-        self.pose(due, time)
+        self._pose(due, time)
         self._last = {person: self._last[person] for person in active if person in self._last}
-        shown = close | far
         put = {
             person.name: streams.Pose.of(time, person.hac.pose.rotations, person.hac.pose.shift)
             for person in due
@@ -58,8 +64,18 @@ class PoseStream:
             self._connection.publish(streams.POSES, put, remove=sorted(gone))
             self._published = (self._published - gone) | put.keys()
 
-    def pose(self, people: list[Character], time: float) -> None:
-        """Bring these people's `hac.pose` up to date."""
+    def forget(self, person: Character) -> None:
+        self._last.pop(person, None)
+        if person.name in self._published:
+            self._published.remove(person.name)
+            self._connection.publish(streams.POSES, {}, remove=[person.name])
+
+    def _watches_changed(self, frame: Frame) -> None:
+        """Whoever comes near must see how people stand now, even if the clock is paused."""
+        streams.follow(self._watches, frame, streams.Watch)
+        self.step(list(self._last))
+
+    def _pose(self, people: list[Character], time: float) -> None:
         humans = [(person.hac, self._situation(person, time)) for person in people]
         pose_all(humans, time, self._neighbours.around)
         for person, (_, situation) in zip(people, humans, strict=True):
@@ -77,8 +93,9 @@ class PoseStream:
         close = {person for person in nearest if remoteness[person] <= 1}
         return close, {person for person in remoteness if not person.ahead} - close
 
-    def _is_stale(self, person: Character, time: float) -> bool:
-        return person not in self._last or time - self._last[person][0] > SELDOM - 1e-6
+    def _age(self, person: Character) -> float:
+        """The seconds since their last pose."""
+        return round(self._steps.time - self._last.get(person, (-math.inf,))[0], 3)
 
     def _situation(self, person: Character, time: float) -> Situation:
         then, heading = self._last.get(person, (-math.inf, 0.0))

@@ -10,6 +10,7 @@ import msgspec
 
 from townsfolk.protocols.errors import TownsfolkError
 from townsfolk.whd_client.animation import Mix, Plugin
+from townsfolk.whd_client.plugins.parameters import check_range
 from townsfolk.whd_client.spelling import unknown
 
 MIX_FIELDS = [field.name for field in dataclasses.fields(Mix)]
@@ -33,6 +34,8 @@ def changed_mix(mix: Mix, settings: Mapping[str, str]) -> Mix:
     changes = _typed(settings, types, "setting of a mix")
     if changes.get("mask") in (("all",), ("",)):
         changes["mask"] = ()
+    check_range("A priority", changes.get("priority", 0), -1000, 1000)
+    check_range("A fade", changes.get("fade", 0), 0, 60, " s")
     return dataclasses.replace(mix, **changes)
 
 

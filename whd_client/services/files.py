@@ -66,4 +66,9 @@ async def outfit_named(company: Company, job: Job, body: str, joints: str) -> Ou
         model = read_body(name, data, keep)
         return company.wardrobe.admit(BodyFile(name, data, found), model)
 
-    return await read_file(company, job, body, read)
+    try:
+        return await read_file(company, job, body, read)
+    except TownsfolkError as error:
+        if not joints and ".joints.json" in str(error):
+            raise TownsfolkError(f'{error} Name it in the order: "... with joints FILE".') from None
+        raise

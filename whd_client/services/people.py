@@ -89,7 +89,7 @@ class Roster:
         company.walks.take_turn(person, job)
         walked = bool(person.ahead)
         pursued = company.pursuits.end(person, reason)
-        acted = company.acts.dismiss_all(person, reason)
+        acted = company.acts.dismiss_all(job, person, reason)
         company.walks.stop(person, reason)
         stopped = walked or pursued or acted
         return [f"{name} has stopped." if stopped else f"{name} is standing already."]

@@ -13,6 +13,9 @@ from townsfolk.whd_client.pursuits import Outcome
 from townsfolk.whd_client.settings import MIX_FIELDS, changed_mix, plugin_fields, read_settings
 from townsfolk.whd_client.spelling import unknown
 
+# Fields in which the built-in plugins remember, and which nobody would want to set.
+_MEMORY = ("asked", "attention", "legs", "out_at", "walk")
+
 
 class Plugins:
     def __init__(self, company: Company) -> None:
@@ -33,7 +36,10 @@ class Plugins:
         return "\n".join(lines), {
             "name": name,
             "plugins": [{"name": plugin} | asdict(mix) for plugin, mix in running],
-            "available": {plugin: kind.__struct_fields__ for plugin, kind in kinds.items()},
+            "available": {
+                plugin: [f for f in kind.__struct_fields__ if f not in _MEMORY]
+                for plugin, kind in kinds.items()
+            },
             "regions": ["lower_body", *REGIONS],
         }
 

@@ -1,10 +1,14 @@
 """Gestures, motions and aiming, judged by the poses that a viewer is sent."""
 
 import math
+import socket
+import time
 
 import numpy as np
 import pytest
+from pythonosc.osc_message_builder import OscMessageBuilder
 
+from support import mocap
 from support.needs import shared
 from support.onlooker import Onlooker
 from townsfolk.scenes import gestures
@@ -114,3 +118,37 @@ def test_the_arm_goes_towards_a_place_even_one_behind(town, eye, verb):
     theatre = eye.situation().to_body(town.city.find("Theatre").position[2:])
     assert degrees_between(eye.joint("l_radiocarpal") - eye.joint("l_shoulder"), theatre) < 15
     assert "Atlantis" in eye.order(f"have James {verb} Atlantis").text
+
+
+def vmc_packet():
+    message = OscMessageBuilder("/VMC/Ext/Bone/Pos")
+    for value in ("LeftLowerArm", 0.0, 0.0, 0.0, 0.0, 0.6, 0.0, 0.8):
+        message.add_arg(value)
+    return message.build().dgram
+
+
+@pytest.mark.parametrize(
+    ("kind", "transport", "data"),
+    [("VMC", socket.SOCK_DGRAM, vmc_packet()), ("bvh", socket.SOCK_STREAM, mocap.bvh().encode())],
+    ids=["VMC", "BVH"],
+)
+def test_live_capture_moves_the_body_until_it_is_stopped(town, eye, kind, transport, data):
+    port = eye.done("add Ann at Park", f"have James listen for {kind} on port 0").data["port"]
+    assert "Choose another" in eye.order(f"have Ann listen for {kind} on port {port}").text
+    rest = eye.joint("l_radiocarpal")
+    with socket.socket(socket.AF_INET, transport) as sender:
+        sender.connect(("127.0.0.1", port))
+        for _ in range(100):
+            sender.sendall(data)
+            time.sleep(0.005)
+            town.simulate(0.1)
+            if moved := math.dist(eye.joint("l_radiocarpal"), rest) > 0.15:
+                break
+    assert moved
+    eye.done("stop James", f"have Ann listen for {kind} on port {port}", "remove Ann")
+
+
+def test_a_viewer_who_comes_during_a_pause_sees_the_pose(town):
+    for order in ("have James look at Theatre", "pause"):
+        town.order(order)
+    assert list(Onlooker(town).poses) == ["James"]

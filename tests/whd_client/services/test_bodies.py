@@ -92,8 +92,8 @@ def test_a_person_with_a_files_body_is_restored_where_the_file_is_unknown(town, 
     town.begin("have Nancy wave")
     town.simulate(1)
     town.settle()
-    elsewhere = Onlooker(Town())
-    elsewhere.town.whd.company.restore(town.whd.people.save(town.whd.people["Nancy"]))
+    saved, elsewhere = town.whd.people.save(town.whd.people["Nancy"]), Onlooker(Town())
+    elsewhere.town.wait(elsewhere.town.whd.company.restore(saved))
     for each in (town, elsewhere.town):
         each.simulate(0.5)
     assert elsewhere.joint("r_radiocarpal", "Nancy") == pytest.approx(
@@ -101,3 +101,4 @@ def test_a_person_with_a_files_body_is_restored_where_the_file_is_unknown(town, 
     )
     assert elsewhere.town.position("Nancy") == town.position("Nancy")
     assert asset(elsewhere, "Nancy") == asset(eye, "Nancy")
+    assert elsewhere.done("stop Nancy").text == "Nancy has stopped."

@@ -1,14 +1,24 @@
 """Driving the walking motor directly, turning, and following."""
 
+import dataclasses
 import itertools
 import math
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from shapely import box
 
-from support.switchboard import demo_city
+from support.switchboard import Switchboard, demo_city
+from support.towns import leaf, place
+from support.towns import town as town_of
+from townsfolk.city_db.city import City
+from townsfolk.city_db.client import CityClient
+from townsfolk.city_db.services.atlas import Scene
 from townsfolk.protocols.errors import TownsfolkError
+from townsfolk.protocols.serving import at_once
+from townsfolk.server.clock import LOCK_STEP
+from townsfolk.whd_client.client import WhdClient
 from townsfolk.whd_client.driving import read_drive, straight_way
 
 
@@ -110,6 +120,27 @@ def test_a_follower_keeps_a_distance_until_stopped(town, eye, whds):
     assert eye.done("where is James").text.endswith("following Ann.")
     eye.done("stop James", "send Ann to Station")
     assert gap(eye) > 20
+
+
+def test_a_follower_goes_through_a_door_after_somebody_of_another_whd():
+    door = {"leads_to": {"scene": "Hall", "place": "Porch"}}
+    places = {
+        "Town": [place("Gate", "gate", (1, 5)), place("Door", "door", (20, 5), properties=door)],
+        "Hall": [place("Porch", "door", (30, 5)), place("Stage", "stage", (10, 5))],
+    }
+    floor, board = leaf("square", box(0, 0, 40, 10)), Switchboard()
+    models = [
+        dataclasses.replace(town_of(floor, places=them), scene=name)
+        for name, them in places.items()
+    ]
+    board.join(CityClient([Scene(city=City(model)) for model in models], at_once).connection)
+    for _ in range(2):
+        board.join(WhdClient(at_once).connection)
+    board.broker.clock.run(LOCK_STEP)
+    for order in ("add Ann at Gate", "add Bo at Gate", "have Bo follow Ann", "send Ann to Stage"):
+        assert board.order(order).status == "done"
+    ann, bo = (board.order(f"at 3s: where is {name}").data for name in ("Ann", "Bo"))
+    assert (bo["scene"], bo["x"] - ann["x"]) == ("Hall", pytest.approx(1.5, abs=0.1))
 
 
 def test_following_fails_for_nobody_and_ends_when_the_leader_leaves(town, eye):

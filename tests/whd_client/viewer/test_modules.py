@@ -18,6 +18,7 @@ from townsfolk.protocols.streams import MOTION_ROW
 VIEWER = ROOT / "whd_client" / "viewer"
 EXPORTS = """
 export { Vector3 } from "three";
+export { Poses } from "./src/people/poses";
 export { Tracks } from "./src/people/tracks";
 export { hips } from "./src/town/skeleton";
 export { Skyline } from "./src/town/skyline";
@@ -147,3 +148,28 @@ def test_people_glide_turn_the_short_way_and_step_forwards(run):
 
 def test_someone_put_far_away_does_not_fly_there(run):
     assert halfway(run, {"x": 0}, {"x": 900})["x"] == 900
+
+
+def test_a_streamed_pose_comes_changes_and_goes_without_a_jump(run):
+    # The second quaternion has the other sign, and is only a little further round.
+    turns = [[0, 0, math.sin(angle), math.cos(angle)] for angle in (0.2, math.pi + 0.4)]
+    first, second = (list(np.rint(np.multiply(q, 32767)).astype("<i2").tobytes()) for q in turns)
+    shown = run(
+        """([first, second]) => {
+            const poses = new viewer.Poses();
+            const entry = bytes => ["Ann", { rotations: new Uint8Array(bytes), shift: [0, 0, 0] }];
+            const news = { 0: [entry(first)], 400: [entry(second)], 800: [] };
+            return Array.from({ length: 60 }, (_, frame) => {
+                if (news[20 * frame]) poses.hear(new Map(news[20 * frame]), 20 * frame);
+                const isChanging = poses.advance(20 * frame);
+                const ann = poses.of("Ann");
+                const angle = ann ? Math.atan2(ann.pose[5], ann.pose[6]) : 0.4;
+                return [ann?.share ?? 0, angle, +isChanging];
+            });
+        }""",
+        [first, second],
+    )
+    shares, angles, changing = np.transpose(shown)
+    assert (shares[0], shares.max(), shares[-1], changing[-1]) == (0, 1, 0, 0)
+    assert angles[[0, 39]] == pytest.approx([0.2, 0.4], abs=1e-3)
+    assert max(np.abs(np.diff(shares)).max(), np.abs(np.diff(angles)).max()) < 0.07

@@ -7,6 +7,7 @@ import type { Scenery } from "./town/scenery";
 import type { Label } from "./ui/labels";
 
 const TAG_HEIGHT = 2; // m above the feet
+const HEADROOM = 0.25; // m between a head and its tag
 const MOST_TAGS = 12;
 const LANDMARK_REACH = 2500; // m; a label with more stands out
 const ABOVE_THE_ROOFS = 80; // m; from lower down, names behind buildings are left out
@@ -17,9 +18,9 @@ const STOREY = 3; // m below a cut, within which names show
 export function* personNames(figures: Figure[], followed: string | undefined, eye: Vector3) {
   const distance = ({ name, row }: Figure) => (name === followed ? 0 : eye.distanceToSquared(row));
   const nearest = figures.toSorted((a, b) => distance(a) - distance(b)).slice(0, MOST_TAGS);
-  for (const { name, row } of nearest) {
+  for (const { name, row, person } of nearest) {
     const look = name === followed ? "followed" : "person";
-    const at = new Vector3(row.x, row.y, row.z + TAG_HEIGHT);
+    const at = new Vector3(row.x, row.y, row.z + person.height + HEADROOM);
     yield { id: `person ${name}`, text: name, look, at } satisfies Label;
   }
 }

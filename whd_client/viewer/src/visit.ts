@@ -5,6 +5,7 @@ import type { Order, Orders } from "./net/orders";
 import type { RouteEntry, Streams } from "./net/streams";
 import { Crowd } from "./people/crowd";
 import { Routes } from "./people/routes";
+import { Signal } from "./signal";
 import { Daylight } from "./stage/daylight";
 import { Rig } from "./stage/rig";
 import type { Stage } from "./stage/stage";
@@ -19,6 +20,8 @@ const NEAR = 2.4; // radii of a scene; a little beyond where the overview stands
 /** What the visitor sees: which scene, from where, and with whom in focus. */
 export class Visit {
   readonly scenery: Scenery;
+  /** Tells who is in focus, whenever that may have changed. */
+  readonly focused = new Signal<string | undefined>();
   readonly #crowd: Crowd;
   readonly #rig: Rig;
   readonly #daylight: Daylight;
@@ -84,6 +87,9 @@ export class Visit {
     if (order.key?.[0] !== "person") return;
     if (order.status === "accepted") this.#awaited.set(order, order.key[1]);
     else this.#awaited.delete(order);
+    // Whoever is told to act is worth seeing from near by, even if they walk nowhere.
+    const isAct = order.status === "accepted" && /^\s*have\s/i.test(order.text);
+    if (isAct && order.key[1] !== this.#followed) this.#follow(order.key[1]);
   }
 
   #hearRoutes(): void {
@@ -103,6 +109,7 @@ export class Visit {
     const followed = people.entries.get(this.#followed ?? "");
     if (this.#isFollowing && !followed) return void this.#follow(undefined);
     this.#buttons.show(this.#inFocus, this.#isFollowing);
+    this.focused.tell(this.#inFocus);
     for (const scene of [followed?.scene, this.scenery.scene, ...scenes.entries.keys()]) {
       const entry = scene !== undefined && scenes.entries.get(scene);
       if (entry) return void this.scenery.show(scene, entry.revision);

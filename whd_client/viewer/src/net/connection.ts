@@ -10,6 +10,8 @@ export type Link = { state: "dialling" | "open" | "lost" } | { state: "refused";
 /** The WebSocket to the broker. It dials again whenever it is lost, unless it was refused. */
 export class Connection {
   link: Link = { state: "dialling" };
+  /** Given by the broker. */
+  name = "";
   readonly changed = new Signal();
   readonly heard = new Signal<FromBroker>();
   readonly #instance = crypto.getRandomValues(new Uint32Array(4)).join("-");
@@ -17,7 +19,11 @@ export class Connection {
   #socket: WebSocket;
   #retry = FIRST_RETRY;
 
-  constructor(token: string) {
+  /** `protocol` declares the services that the page offers. */
+  constructor(
+    token: string,
+    private readonly protocol: string,
+  ) {
     this.#token = token;
     this.#socket = this.#dial();
   }
@@ -38,7 +44,13 @@ export class Connection {
     const socket = new WebSocket(address);
     socket.binaryType = "arraybuffer";
     socket.onopen = () =>
-      this.send({ type: "hello", kind: "VIEWER", token: this.#token, instance: this.#instance });
+      this.send({
+        type: "hello",
+        kind: "VIEWER",
+        token: this.#token,
+        instance: this.#instance,
+        protocol: this.protocol,
+      });
     socket.onmessage = (event) => this.#hear(decode(event.data) as FromBroker);
     socket.onclose = () => this.#dialLater();
     return socket;
@@ -46,7 +58,7 @@ export class Connection {
 
   #hear(message: FromBroker): void {
     if (message.type === "welcome") {
-      this.#retry = FIRST_RETRY;
+      [this.name, this.#retry] = [message.client, FIRST_RETRY];
       this.#become({ state: "open" });
     } else if (message.type === "error" && message.fatal) {
       this.#become({ state: "refused", cause: message.cause });

@@ -3,11 +3,15 @@
 export const VERSION = 1;
 
 export type Key = [noun: string, name: string];
+export type Words = (string | number)[];
 export type Status = "done" | "failed" | "superseded" | "cancelled";
 
 export type FromPage =
-  | { type: "hello"; kind: string; token: string; instance: string }
-  | { type: "order"; id: number; body: string }
+  | { type: "hello"; kind: string; token: string; instance: string; protocol: string }
+  | { type: "order"; id: number; body: string | Words }
+  | { type: "publish"; topic: string; put?: Record<string, unknown>; remove?: string[] }
+  | { type: "answer"; request: number; values: unknown[] }
+  | { type: "refusal"; request: number; cause: string }
   | { type: "subscribe" | "seen"; topic: string };
 
 export interface Frame {
@@ -21,10 +25,17 @@ export interface Frame {
 export type OrderNews =
   | { type: "accepted"; id: number; key?: Key | null }
   | { type: "note"; id: number; text: string }
-  | { type: "ended"; id: number; status: Status; text?: string };
+  | { type: "ended"; id: number; status: Status; text?: string; data?: Record<string, unknown> };
+
+export interface Request {
+  type: "request";
+  request: number;
+  args: Record<string, unknown>;
+}
 
 export type FromBroker =
   | { type: "welcome"; client: string }
   | { type: "error"; cause: string; fatal?: boolean }
   | OrderNews
+  | Request
   | Frame;

@@ -1,6 +1,8 @@
 import { Signal } from "../signal";
 import type { Connection } from "./connection";
-import type { Key, OrderNews, Status } from "./messages";
+import type { Key, OrderNews, Status, Words } from "./messages";
+
+export type Facts = Record<string, unknown>;
 
 export interface Order {
   readonly text: string;
@@ -9,11 +11,17 @@ export interface Order {
   answer: string;
   /** What it is about, once accepted. */
   key?: Key;
+  /** What it answered for programs. */
+  facts: Facts;
 }
 
 /** The orders given on this page, each followed to its end. */
 export class Orders {
+  /** News of the orders that the visitor gave in words. */
   readonly changed = new Signal<Order>();
+  /** The end of any order, also of one that the page asked. */
+  readonly ended = new Signal<Order>();
+  readonly #askers = new WeakMap<Order, (order: Order) => void>();
   readonly #open = new Map<number, Order>();
   readonly #connection: Connection;
   #lastId = 0;
@@ -29,11 +37,27 @@ export class Orders {
   }
 
   give(text: string): void {
+    this.#send(text);
+  }
+
+  /** Gives an order that stays out of the log, and returns it once it has ended. */
+  ask(words: Words): Promise<Order> {
+    return new Promise((resolve) => this.#send(words, resolve));
+  }
+
+  /** Whether an order under way holds these words. */
+  names(words: string): boolean {
+    return Array.from(this.#open.values()).some(({ text }) => text.includes(words));
+  }
+
+  #send(body: string | Words, asker?: (order: Order) => void): void {
     const id = ++this.#lastId;
-    const order: Order = { text, status: "sent", answer: "" };
+    const text = typeof body === "string" ? body : body.join(" ");
+    const order: Order = { text, status: "sent", answer: "", facts: {} };
     this.#open.set(id, order);
-    this.changed.tell(order);
-    if (this.#connection.isOpen) this.#connection.send({ type: "order", id, body: text });
+    if (asker) this.#askers.set(order, asker);
+    else this.changed.tell(order);
+    if (this.#connection.isOpen) this.#connection.send({ type: "order", id, body });
     else this.#fail(id, "There is no connection to the server. Try again when it is back.");
   }
 
@@ -52,8 +76,11 @@ export class Orders {
     } else if (news.type === "ended") {
       order.status = news.status;
       order.answer = news.text || news.status;
+      order.facts = news.data ?? {};
       this.#open.delete(news.id);
+      this.#askers.get(order)?.(order);
+      this.ended.tell(order);
     }
-    this.changed.tell(order);
+    if (!this.#askers.has(order)) this.changed.tell(order);
   }
 }

@@ -14,12 +14,19 @@ export interface PersonEntry {
   id: number;
   scene: string;
   body: string;
+  height: number; // m
+  details: boolean;
   doing: string;
 }
 
 export interface MotionEntry {
   time: number;
   rows: Uint8Array;
+}
+
+export interface PoseEntry {
+  rotations: Uint8Array;
+  shift: Triple;
 }
 
 export interface RouteEntry {
@@ -38,6 +45,7 @@ export interface MotionRow {
 }
 
 const ROW_BYTES = 32;
+const UNIT = 32767; // the 1 of a streamed quaternion
 
 export function* motionRows({ rows }: MotionEntry): Generator<[id: number, row: MotionRow]> {
   const data = new DataView(rows.buffer, rows.byteOffset, rows.byteLength);
@@ -57,11 +65,22 @@ export function* motionRows({ rows }: MotionEntry): Generator<[id: number, row: 
   }
 }
 
+/** The root's shift, and then a quaternion for each joint. */
+export function poseNumbers({ rotations, shift }: PoseEntry): Float32Array {
+  const data = new DataView(rotations.buffer, rotations.byteOffset, rotations.byteLength);
+  const numbers = new Float32Array(3 + 4 * Math.floor(data.byteLength / 8));
+  numbers.set(shift);
+  for (let at = 3; at < numbers.length; at++)
+    numbers[at] = data.getInt16(2 * (at - 3), true) / UNIT;
+  return numbers;
+}
+
 export function subscribe(connection: Connection) {
   return {
     scenes: new Topic<SceneEntry>(connection, "scenes"),
     people: new Topic<PersonEntry>(connection, "people"),
     motion: new Topic<MotionEntry>(connection, "motion"),
+    poses: new Topic<PoseEntry>(connection, "poses"),
     routes: new Topic<RouteEntry>(connection, "routes"),
   };
 }

@@ -1,58 +1,51 @@
-/** Turns a body's GLB into one geometry and a texture of poses, so that a crowd is one draw call. */
+/** Turns a body's GLB into parts and a texture of poses, so that a crowd is one draw call a part. */
 
 import {
   type AnimationClip,
   AnimationMixer,
   type BufferGeometry,
-  DataTexture,
-  FloatType,
-  Matrix4,
+  type DataTexture,
+  type MeshStandardMaterial,
   type Object3D,
-  RGBAFormat,
   SkinnedMesh,
 } from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
-import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
+import { Joints, poseTexture } from "./joints";
 
-export const WALK_FRAMES = 32;
-
-/** From y up and facing +z to z up and facing +x. */
-const TO_CITY = new Matrix4().set(0, 0, 1, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 1);
+export const CYCLE_FRAMES = 32;
 
 export interface Body {
-  geometry: BufferGeometry;
-  /** A row for each frame of the walk and a last one for standing; three texels for each joint. */
-  poses: DataTexture;
+  parts: { geometry: BufferGeometry; material: MeshStandardMaterial }[];
+  joints: Joints;
+  /** A row for each frame of the walk, then of the run, and a last one for standing. */
+  baked: DataTexture;
+  legLength: number; // m
 }
 
 export async function readBody(glb: ArrayBuffer): Promise<Body> {
   const { scene, animations } = await new GLTFLoader().parseAsync(glb, "");
-  const skins: SkinnedMesh[] = [];
+  const skins: SkinnedMesh<BufferGeometry, MeshStandardMaterial>[] = [];
   scene.traverse((part) => part instanceof SkinnedMesh && skins.push(part));
-  const [walk, stand] = ["walk", "stand"].map((name) => animations.find((c) => c.name === name));
-  if (!skins.length || !walk || !stand) throw new Error("It lacks a skin, a walk or a stand.");
-
-  const rows = Array.from({ length: WALK_FRAMES }, (_, frame) =>
-    pose(scene, skins[0], walk, frame / WALK_FRAMES),
+  const clips = ["walk", "run", "stand"].flatMap((name) =>
+    animations.filter((c) => c.name === name),
   );
-  rows.push(pose(scene, skins[0], stand, 0));
-  const texels = new Float32Array(rows.flat());
-  const poses = new DataTexture(texels, rows[0].length / 4, rows.length, RGBAFormat, FloatType);
-  poses.needsUpdate = true;
-  return { geometry: mergeGeometries(skins.map((skin) => skin.geometry)), poses };
+  if (!skins.length || clips.length !== 3) throw new Error("It lacks a skin, or one of its clips.");
+
+  const joints = new Joints(skins[0]);
+  const baked = poseTexture(joints, 2 * CYCLE_FRAMES + 1);
+  for (let row = 0; row < baked.image.height; row++) {
+    const cycles = row / CYCLE_FRAMES;
+    play(scene, clips[Math.floor(cycles)], cycles % 1, () => joints.write(baked, row));
+  }
+  const parts = skins.map(({ geometry, material }) => ({ geometry, material }));
+  return { parts, joints, baked, legLength: scene.userData.legLength };
 }
 
-/** The top three rows of each joint's skinning matrix, at a share of a clip. */
-function pose(root: Object3D, skin: SkinnedMesh, clip: AnimationClip, share: number): number[] {
+/** Calls `look` while the bones stand as they do at a share of a clip. */
+function play(root: Object3D, clip: AnimationClip, share: number, look: () => void): void {
   const mixer = new AnimationMixer(root);
   mixer.clipAction(clip).play();
   mixer.setTime(share * clip.duration);
-  root.updateMatrixWorld(true);
-  const { bones, boneInverses } = skin.skeleton;
-  const numbers = bones.flatMap((bone, joint) => {
-    const matrix = TO_CITY.clone().multiply(bone.matrixWorld).multiply(boneInverses[joint]);
-    return matrix.multiply(skin.bindMatrix).transpose().elements.slice(0, 12);
-  });
+  look();
   mixer.stopAllAction();
-  return numbers;
 }

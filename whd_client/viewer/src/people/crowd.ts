@@ -1,37 +1,46 @@
-import { Group } from "three";
 import type { Assets } from "../net/assets";
 import type { MotionRow, PersonEntry, Streams } from "../net/streams";
 import type { Stage } from "../stage/stage";
 import type { Notices } from "../ui/notices";
-import { readBody } from "./body";
+import { Poses } from "./poses";
 import { Tracks } from "./tracks";
-import { Troupe } from "./troupe";
+import type { Member } from "./troupe";
+import { Wardrobe } from "./wardrobe";
 
 const MOST_MARKED = 12; // up to so many people, all of them show through buildings
+const FINE_WITHIN = 30; // m from the camera; beyond it, the low detail is drawn
 
-export interface Figure {
+export interface Figure extends Member {
   name: string;
   person: PersonEntry;
-  row: MotionRow;
 }
 
 /** The people of the scene on show. */
 export class Crowd {
   /** Those of the last frame; whoever is followed is first. */
   figures: Figure[] = [];
-  readonly #group = new Group();
   readonly #tracks = new Map<string, Tracks>(); // by WHD
-  readonly #troupes = new Map<string, Troupe | "loading">(); // by body
+  readonly #poses = new Poses();
+  readonly #wardrobe: Wardrobe;
 
   constructor(
     private readonly stage: Stage,
     private readonly streams: Streams,
-    private readonly assets: Assets,
-    private readonly notices: Notices,
+    assets: Assets,
+    notices: Notices,
   ) {
-    stage.scene.add(this.#group);
+    this.#wardrobe = new Wardrobe(assets, notices);
+    this.#wardrobe.loaded.listen(() => stage.redraw());
+    stage.scene.add(this.#wardrobe);
     streams.motion.changed.listen(() => this.#hearMotion());
-    streams.people.changed.listen(() => this.#loadBodies());
+    streams.poses.changed.listen(() => {
+      this.#poses.hear(streams.poses.entries, performance.now());
+      stage.redraw();
+    });
+    streams.people.changed.listen(() => {
+      this.#wardrobe.keepFor(streams.people.entries.values());
+      stage.redraw();
+    });
   }
 
   rowOf(name: string): MotionRow | undefined {
@@ -41,21 +50,32 @@ export class Crowd {
 
   /** Says whether anyone is still moving. */
   update(now: number, scene: string | undefined, followed: string | undefined): boolean {
-    const moving = Array.from(this.#tracks.values(), (tracks) => tracks.advance(now));
+    const gliders = [this.#poses, ...this.#tracks.values()];
+    const moving = gliders.map((glider) => glider.advance(now));
     this.figures = [];
     for (const [name, person] of this.streams.people.entries) {
       const row = person.scene === scene && this.rowOf(name);
-      if (row) this.figures[name === followed ? "unshift" : "push"]({ name, person, row });
+      if (!row) continue;
+      const figure = { name, person, row, streamed: this.#poses.of(name) };
+      this.figures[name === followed ? "unshift" : "push"](figure);
     }
-    for (const [body, troupe] of this.#troupes) {
-      if (!(troupe instanceof Troupe)) continue;
-      const members = this.figures.filter(({ person }) => person.body === body);
-      const isFew = this.figures.length <= MOST_MARKED;
-      const marked = isFew ? members.length : Number(members.some(({ name }) => name === followed));
-      const rows = members.map(({ row }) => row);
-      troupe.show(rows, marked);
-    }
+    this.#dress(followed);
     return moving.includes(true);
+  }
+
+  #dress(followed: string | undefined): void {
+    const eye = this.stage.camera.position;
+    const casts = new Map(this.#wardrobe.troupes.map((troupe) => [troupe, [] as Figure[]]));
+    for (const figure of this.figures) {
+      const isNear = figure.name === followed || eye.distanceTo(figure.row) < FINE_WITHIN;
+      const troupe = this.#wardrobe.troupeOf(figure.person, isNear ? "medium" : "low");
+      if (troupe) casts.get(troupe)?.push(figure);
+    }
+    const isFew = this.figures.length <= MOST_MARKED;
+    for (const [troupe, members] of casts) {
+      const isLed = followed !== undefined && members[0]?.name === followed;
+      troupe.show(members, isFew ? members.length : Number(isLed));
+    }
   }
 
   #hearMotion(): void {
@@ -67,27 +87,5 @@ export class Crowd {
       tracks.hear(entry, performance.now());
     }
     this.stage.redraw();
-  }
-
-  #loadBodies(): void {
-    for (const { body } of this.streams.people.entries.values()) {
-      if (!this.#troupes.has(body)) this.#load(body);
-    }
-    this.stage.redraw();
-  }
-
-  async #load(body: string): Promise<void> {
-    this.#troupes.set(body, "loading");
-    try {
-      const troupe = new Troupe(await readBody(await this.assets.fetch("body", body)));
-      this.#troupes.set(body, troupe);
-      this.#group.add(troupe);
-      this.notices.clear("body");
-      this.stage.redraw();
-    } catch (error) {
-      // It is tried again with the next news of people.
-      this.#troupes.delete(body);
-      this.notices.failure("body", `The body “${body}” could not be shown.`, error);
-    }
   }
 }

@@ -1,31 +1,39 @@
-uniform highp sampler2D poses;
+uniform highp sampler2D baked;
+uniform highp sampler2D streamed;
 attribute vec4 skinIndex;
 attribute vec4 skinWeight;
-attribute vec2 gait; // the phase, and how much of a walk it is from 0 to 1
+attribute vec3 gait; // the phase; how much of a stride it is; how much of that is a run
+attribute vec2 stream; // the row of the streamed pose, and how far that covers the baked one
 
-mat3x4 jointIn(int frame, int joint) {
+mat3x4 jointIn(highp sampler2D poses, int row, int joint) {
   return mat3x4(
-    texelFetch(poses, ivec2(3 * joint, frame), 0),
-    texelFetch(poses, ivec2(3 * joint + 1, frame), 0),
-    texelFetch(poses, ivec2(3 * joint + 2, frame), 0)
+    texelFetch(poses, ivec2(3 * joint, row), 0),
+    texelFetch(poses, ivec2(3 * joint + 1, row), 0),
+    texelFetch(poses, ivec2(3 * joint + 2, row), 0)
   );
+}
+
+// Cycle 0 is the walk, and 1 the run.
+mat3x4 inCycle(int cycle, int joint) {
+  float frame = fract(gait.x) * float(CYCLE_FRAMES);
+  int first = cycle * CYCLE_FRAMES;
+  return (1.0 - fract(frame)) * jointIn(baked, first + int(frame) % CYCLE_FRAMES, joint) +
+    fract(frame) * jointIn(baked, first + (int(frame) + 1) % CYCLE_FRAMES, joint);
 }
 
 // Multiply a point by it from the left.
 mat3x4 skinning() {
-  float frame = fract(gait.x) * float(WALK_FRAMES);
-  int earlier = int(frame) % WALK_FRAMES;
-  int later = (earlier + 1) % WALK_FRAMES;
-  vec3 shares = vec3(gait.y * (1.0 - fract(frame)), gait.y * fract(frame), 1.0 - gait.y);
+  // Of standing, walking and running.
+  vec3 shares = (1.0 - stream.y) * vec3(1.0 - gait.y, gait.y * (1.0 - gait.z), gait.y * gait.z);
   mat3x4 sum = mat3x4(0.0);
   for (int slot = 0; slot < 4; slot++) {
-    if (skinWeight[slot] == 0.0) continue;
+    float weight = skinWeight[slot];
+    if (weight == 0.0) continue;
     int joint = int(skinIndex[slot]);
-    sum += skinWeight[slot] * (
-      shares.x * jointIn(earlier, joint) +
-      shares.y * jointIn(later, joint) +
-      shares.z * jointIn(WALK_FRAMES, joint)
-    );
+    if (shares.x > 0.0) sum += weight * shares.x * jointIn(baked, 2 * CYCLE_FRAMES, joint);
+    if (shares.y > 0.0) sum += weight * shares.y * inCycle(0, joint);
+    if (shares.z > 0.0) sum += weight * shares.z * inCycle(1, joint);
+    if (stream.y > 0.0) sum += weight * stream.y * jointIn(streamed, int(stream.x), joint);
   }
   return sum;
 }

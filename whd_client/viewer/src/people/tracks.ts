@@ -1,9 +1,8 @@
 import { MathUtils } from "three";
 import { shortTurn } from "../angles";
 import { type MotionEntry, type MotionRow, motionRows } from "../net/streams";
+import { Glide } from "./glide";
 
-const LONGEST_GAP = 1200; // ms between updates that still counts as steady motion
-const SLACK = 1.5; // gaps that a glide takes, so that a late update causes no stop
 const LEAP = 100; // m; someone who moves farther between updates is not shown on the way
 const COLUMNS = ["x", "y", "z", "heading", "speed", "phase"] as const;
 
@@ -13,15 +12,11 @@ interface Track {
   shown: MotionRow;
 }
 
-/**
- * The people of one WHD, gliding from where they are shown to where they were last reported.
- * It goes by when updates arrive, so it needs no clock and suits any speed of simulation.
- */
+/** The people of one WHD, gliding from where they are shown to where they were last reported. */
 export class Tracks {
   #tracks = new Map<number, Track>();
   #entry: MotionEntry | undefined;
-  #heardAt = Number.NEGATIVE_INFINITY;
-  #gap = 100; // ms, a running mean
+  readonly #glide = new Glide();
 
   of(id: number): MotionRow | undefined {
     return this.#tracks.get(id)?.shown;
@@ -30,16 +25,15 @@ export class Tracks {
   hear(entry: MotionEntry, now: number): void {
     if (entry === this.#entry) return;
     this.advance(now);
-    const gap = now - this.#heardAt;
-    if (gap < LONGEST_GAP) this.#gap = MathUtils.lerp(this.#gap, gap, 0.2);
+    this.#glide.restart(now);
     const tracks = new Map<number, Track>();
     for (const [id, row] of motionRows(entry)) tracks.set(id, towards(row, this.#tracks.get(id)));
-    [this.#tracks, this.#entry, this.#heardAt] = [tracks, entry, now];
+    [this.#tracks, this.#entry] = [tracks, entry];
   }
 
   /** Says whether anyone is still on the way. */
   advance(now: number): boolean {
-    const share = Math.min(1, (now - this.#heardAt) / (SLACK * this.#gap));
+    const share = this.#glide.share(now);
     for (const { from, to, shown } of this.#tracks.values()) {
       for (const column of COLUMNS) shown[column] = MathUtils.lerp(from[column], to[column], share);
     }

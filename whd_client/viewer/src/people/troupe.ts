@@ -1,6 +1,7 @@
 import {
   type BufferGeometry,
   CircleGeometry,
+  type DataTexture,
   Float32BufferAttribute,
   GreaterDepth,
   Group,
@@ -11,61 +12,111 @@ import {
   Matrix4,
   MeshBasicMaterial,
   MeshLambertMaterial,
+  type MeshStandardMaterial,
 } from "three";
 import type { MotionRow } from "../net/streams";
 import { dispose } from "../stage/dispose";
 import { extend } from "../stage/shaders";
 import { Layer } from "../stage/stage";
-import { type Body, WALK_FRAMES } from "./body";
+import { type Body, CYCLE_FRAMES } from "./body";
+import { poseTexture } from "./joints";
+import type { Streamed } from "./poses";
 import skinning from "./skinning.glsl";
 
 const FULL_STRIDE = 0.9; // m/s from which the walk is shown at its full size
+const RUNNING = [2.1, 2.6]; // m/s between which legs of 1 m break into a run
 const SHADE = new MeshBasicMaterial({ vertexColors: true, transparent: true, depthWrite: false });
+
+export interface Member {
+  row: MotionRow;
+  streamed: Streamed | undefined;
+}
 
 /** Everyone who has one body, drawn together. */
 export class Troupe extends Group {
   readonly #body: Body;
-  readonly #skin: Material;
+  readonly #streamed: { value: DataTexture };
+  readonly #skins: Material[];
   readonly #silhouette: Material;
   #meshes: InstancedMesh[] = [];
   #places = new InstancedBufferAttribute(new Float32Array(), 16);
-  #gaits = new InstancedBufferAttribute(new Float32Array(), 2);
+  #gaits = new InstancedBufferAttribute(new Float32Array(), 3);
+  #streams = new InstancedBufferAttribute(new Float32Array(), 2);
 
   constructor(body: Body) {
     super();
     this.#body = body;
-    this.#skin = posed(new MeshLambertMaterial({ vertexColors: true }), body);
+    this.#streamed = { value: poseTexture(body.joints, 1) };
+    this.#skins = body.parts.map(({ material }) => this.#posed(matt(material)));
     const hidden = { color: "#ff9d2e", depthFunc: GreaterDepth, depthWrite: false, fog: false };
-    this.#silhouette = posed(new MeshBasicMaterial(hidden), body);
+    this.#silhouette = this.#posed(new MeshBasicMaterial(hidden));
   }
 
   /** The first `marked` of the people show through whatever hides them. */
-  show(people: MotionRow[], marked: number): void {
+  show(people: Member[], marked: number): void {
     if (!this.#meshes.length || people.length > this.#places.count)
       this.#grow(2 * people.length + 1);
     const place = new Matrix4();
-    for (const [index, { x, y, z, heading, speed, phase }] of people.entries()) {
+    for (const [index, { row }] of people.entries()) {
+      const { x, y, z, heading, speed, phase } = row;
       place.makeRotationZ(heading).setPosition(x, y, z);
       place.toArray(this.#places.array, 16 * index);
-      this.#gaits.setXY(index, phase % 1, MathUtils.clamp(speed / FULL_STRIDE, 0, 1));
+      const stride = MathUtils.clamp(speed / FULL_STRIDE, 0, 1);
+      const run = MathUtils.smoothstep(
+        speed / Math.sqrt(this.#body.legLength),
+        RUNNING[0],
+        RUNNING[1],
+      );
+      this.#gaits.setXYZ(index, phase % 1, stride, run);
     }
-    this.#places.needsUpdate = this.#gaits.needsUpdate = true;
+    this.#stream(people);
+    this.#places.needsUpdate = this.#gaits.needsUpdate = this.#streams.needsUpdate = true;
     for (const mesh of this.#meshes) {
       mesh.count = mesh.material === this.#silhouette ? marked : people.length;
       mesh.visible = mesh.count > 0;
     }
   }
 
+  /** Frees all that it holds on the graphics card. */
+  disband(): void {
+    dispose(this);
+    const textures = this.#body.parts.map(({ material }) => material.map);
+    for (const it of [...textures, this.#body.baked, this.#streamed.value]) it?.dispose();
+    for (const material of [...this.#skins, this.#silhouette]) material.dispose();
+  }
+
+  #stream(people: Member[]): void {
+    const { joints } = this.#body;
+    const needed = people.filter(({ streamed }) => streamed).length;
+    if (needed > this.#streamed.value.image.height) {
+      this.#streamed.value.dispose();
+      this.#streamed.value = poseTexture(joints, 2 * needed);
+    }
+    let row = 0;
+    for (const [index, { streamed }] of people.entries()) {
+      const fits = streamed && joints.take(streamed.pose);
+      this.#streams.setXY(index, row, fits ? MathUtils.smoothstep(streamed.share, 0, 1) : 0);
+      if (fits) joints.write(this.#streamed.value, row++);
+    }
+  }
+
   #grow(capacity: number): void {
     this.#meshes.forEach(dispose);
-    this.#places = new InstancedBufferAttribute(new Float32Array(16 * capacity), 16);
-    this.#gaits = new InstancedBufferAttribute(new Float32Array(2 * capacity), 2);
-    const geometry = this.#body.geometry.clone().setAttribute("gait", this.#gaits);
-    this.#meshes = [
-      this.#instances(geometry, this.#skin, Layer.People),
-      this.#instances(geometry, this.#silhouette, Layer.Silhouettes),
-      this.#instances(shade(), SHADE, Layer.People),
-    ];
+    const floats = (size: number) =>
+      new InstancedBufferAttribute(new Float32Array(size * capacity), size);
+    [this.#places, this.#gaits, this.#streams] = [floats(16), floats(3), floats(2)];
+    this.#meshes = this.#body.parts.flatMap(({ geometry }, part) => {
+      const own = geometry
+        .clone()
+        .setAttribute("gait", this.#gaits)
+        .setAttribute("stream", this.#streams);
+      own.morphAttributes = {};
+      return [
+        this.#instances(own, this.#skins[part], Layer.People),
+        this.#instances(own, this.#silhouette, Layer.Silhouettes),
+      ];
+    });
+    this.#meshes.push(this.#instances(shade(), SHADE, Layer.People));
     this.add(...this.#meshes);
   }
 
@@ -73,17 +124,32 @@ export class Troupe extends Group {
     const settings = { instanceMatrix: this.#places, frustumCulled: false, receiveShadow: true };
     return Object.assign(new InstancedMesh(geometry, material, 0), settings, { renderOrder });
   }
+
+  #posed(material: Material): Material {
+    return extend(material, {
+      uniforms: { baked: { value: this.#body.baked }, streamed: this.#streamed },
+      vertex: {
+        common: `#define CYCLE_FRAMES ${CYCLE_FRAMES}\n${skinning}`,
+        uv_vertex: "mat3x4 skin = skinning();",
+        beginnormal_vertex: "objectNormal = vec4(objectNormal, 0.0) * skin;",
+        begin_vertex: "transformed = vec4(transformed, 1.0) * skin;",
+      },
+    });
+  }
 }
 
-function posed(material: Material, { poses }: Body): Material {
-  return extend(material, {
-    uniforms: { poses: { value: poses } },
-    vertex: {
-      common: `#define WALK_FRAMES ${WALK_FRAMES}\n${skinning}`,
-      uv_vertex: "mat3x4 skin = skinning();",
-      beginnormal_vertex: "objectNormal = vec4(objectNormal, 0.0) * skin;",
-      begin_vertex: "transformed = vec4(transformed, 1.0) * skin;",
-    },
+/** A file's material, lit as the town is. */
+function matt(material: MeshStandardMaterial): Material {
+  const { color, map, vertexColors, flatShading, side, opacity, transparent, alphaTest } = material;
+  return new MeshLambertMaterial({
+    color,
+    map,
+    vertexColors,
+    flatShading,
+    side,
+    opacity,
+    transparent,
+    alphaTest,
   });
 }
 

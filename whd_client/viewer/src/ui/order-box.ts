@@ -33,6 +33,12 @@ export class OrderBox {
     this.#example.textContent = order;
   }
 
+  /** Adds words to what is being typed. */
+  type(words: string): void {
+    this.#input.value = `${this.#input.value.trimEnd()} ${words}`.trimStart();
+    this.#input.focus();
+  }
+
   #give(text: string): void {
     if (!text) return;
     if (text !== this.#history.at(-1)) this.#history.push(text);
