@@ -21,7 +21,8 @@ _MARKS = (  # UTF-32 first, since its mark begins with that of UTF-16
     ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
 )
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods; .xls
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
+_SIGNS = str.maketrans("\u2212\uff0d\uff0e\uff0c", "--.,")  # typeset, or East Asian
 
 
 class Row(NamedTuple):
@@ -69,7 +70,7 @@ def heading(text: str) -> str:
 
 def parse_number(text: str) -> float:
     """A number with a decimal point or comma. Neither ever groups thousands. Raises FormatError."""
-    plain = text.strip().replace("\u2212", "-")
+    plain = text.strip().translate(_SIGNS)
     if _NUMBER.fullmatch(plain) and math.isfinite(number := float(plain.replace(",", "."))):
         return number
     raise FormatError(f'"{text}" is not a number. Write it as 12.5 or 12,5.')

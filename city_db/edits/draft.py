@@ -11,6 +11,7 @@ from townsfolk.city_db.edits import records as r
 from townsfolk.city_db.edits.footprints import (
     Outline,
     footprint,
+    is_object,
     is_placed,
     outline_of,
     standing_points,
@@ -111,9 +112,7 @@ class Draft:
             return replace(place, entries=(self._entry(site, REACH),))
         return self._put(_with(place, model=edit.model), edit.outline, site, edit.heading)
 
-    def _changed(
-        self, place: Place, edit: r.SetProperty | r.AddLink | r.AddDoor | r.MoveObject
-    ) -> Place:
+    def _changed(self, place: Place, edit: r.SetProperty | r.AddLink | r.AddDoor | r.Move) -> Place:
         match edit:
             case r.SetProperty():
                 value = kept_url(self.ground.model.scene, edit.file) if edit.file else edit.value
@@ -125,7 +124,10 @@ class Draft:
                 door = self._entry(edit.site, DOOR_REACH)
                 known = [entry for entry in place.entries if not entry.inferred]
                 return replace(place, entries=tuple(dict.fromkeys([*known, door])))
-            case r.MoveObject():
+            case r.Move() if not is_object(place):
+                point, entry = self.ground.point(edit.site), self._entry(edit.site, REACH)
+                return replace(place, level=edit.site.level, shape=point, entries=(entry,))
+            case r.Move():
                 movable = _with(place, model=model_of(place))
                 return self._put(movable, outline_of(place), edit.site, edit.heading)
 

@@ -3,7 +3,6 @@
 import hashlib
 import itertools
 import math
-import re
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import PurePath
@@ -19,23 +18,18 @@ from townsfolk.city_db.edits.footprints import is_object, outline_of
 from townsfolk.city_db.edits.models import BUILT_IN, Model, built_in, model_of
 from townsfolk.city_db.edits.placing import Lot
 from townsfolk.city_db.model import Place
-from townsfolk.city_db.names import Gazetteer, kind_of, listed
+from townsfolk.city_db.names import Gazetteer, kind_of, label_of, listed
 from townsfolk.city_db.spelling import fold
 from townsfolk.geometry.position import Position
 from townsfolk.protocols.errors import TownsfolkError
 
 CHOICES_NAMED = 5
-_LAT_LON = re.compile(r"\s*([-+]?\d+(?:\.\d*)?)\s*,\s*([-+]?\d+(?:\.\d*)?)\s*")
 
 
 class Where(NamedTuple):
     point: Point
     level: int
     exact: bool  # given as coordinates, not as a place to be near
-
-
-def label_of(place: Place) -> str:
-    return place.name or f"the {kind_of(place)}"
 
 
 class Editor:
@@ -77,9 +71,11 @@ class Editor:
         if len(new := self._just_added(text)) == 1 and new[0].entries:
             entry = new[0].entries[0]
             return Where(Point(entry.x, entry.y), entry.level, exact=False)
-        at = self.city.find(text).position
-        if numbers := _LAT_LON.fullmatch(text):
-            point = self.draft.ground.point(r.Site(float(numbers[2]), float(numbers[1])))
+        match = self.city.identify(text)
+        at = match.position
+        if match.place is None:
+            latitude, longitude = map(float, text.split(","))
+            point = self.draft.ground.point(r.Site(longitude, latitude))
             return Where(point, at.level, exact=True)
         return Where(Point(at.x, at.y), at.level, exact=False)
 
@@ -122,9 +118,11 @@ class Editor:
 
     def move(self, place: Place, where: Where) -> None:
         """At LAT,LON it keeps its heading; by a place it is turned to fit."""
+        if not is_object(place):
+            return self._move(place, where.point, where.level, 0.0)
         lot = self._lot(place, where)
         pose = lot.exactly(place.properties.get("heading")) if where.exact else lot.nearby(None)
-        self._move(place, pose.point, where.level, pose.heading)
+        return self._move(place, pose.point, where.level, pose.heading)
 
     def turn(self, place: Place, heading: float) -> None:
         middle = place.shape.centroid
@@ -176,7 +174,7 @@ class Editor:
 
     def _move(self, place: Place, point: Point, level: int, heading: float) -> None:
         site, heading = self.draft.ground.site(point, level), math.remainder(heading, math.tau)
-        self.draft.apply(r.MoveObject(place=self.draft.target(place), site=site, heading=heading))
+        self.draft.apply(r.Move(place=self.draft.target(place), site=site, heading=heading))
 
 
 def built_in_called(words: str) -> str | None:

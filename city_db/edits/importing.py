@@ -3,6 +3,7 @@
 import json
 import math
 import posixpath
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,6 +20,7 @@ from townsfolk.city_db.edits.editor import Editor, Where, built_in_called, kind_
 from townsfolk.city_db.edits.journal import Journal
 from townsfolk.city_db.edits.models import read_model
 from townsfolk.city_db.model import Place
+from townsfolk.city_db.spelling import fold
 from townsfolk.formats.files import Fetch, Folder, read_file
 from townsfolk.formats.table import decode_text, heading, parse_number, read_table
 from townsfolk.formats.values import FormatError
@@ -84,9 +86,13 @@ def read_sheet(data: bytes, name: str, fetch: Fetch) -> Sheet:
 def apply_sheet(editor: Editor, sheet: Sheet, journal: Journal) -> None:
     """Edit the draft. A row may ask again for a removal that the journal has made."""
     removed = [line.edit.place for line in journal.lines if isinstance(line.edit, r.Remove)]
+    names = Counter(wish.cells.get("name") for wish in sheet.wishes)
     for wish in sheet.wishes:
         try:
-            _fulfil(editor, wish, removed)
+            if not _removes(wish.cells):
+                _fulfil(editor, wish, _subject(editor, wish, names[wish.cells.get("name")] == 1))
+            elif not _is_among(wish.cells, removed):
+                editor.remove(_existing(editor, wish.cells))
         except (TownsfolkError, FormatError) as error:
             raise _blamed(wish, error) from None
 
@@ -125,16 +131,19 @@ def _beside(path: str, fetch: Fetch) -> Fetch:
     return lambda other: fetch(posixpath.join(posixpath.dirname(path), other))
 
 
-def _fulfil(editor: Editor, wish: Wish, removed: list[r.Target]) -> None:
-    cells = wish.cells
-    if (remove := cells.get("remove", "").casefold()) not in (*_YES, *_NO):
+def _removes(cells: dict[str, str]) -> bool:
+    if (answer := cells.get("remove", "").casefold()) not in (*_YES, *_NO):
         raise TownsfolkError(f'Under "remove", write yes or nothing, not "{cells["remove"]}".')
-    if remove in _YES:
-        called = (cells.get("id") or cells.get("name", "")).casefold()
-        if not any(called in (gone.id.casefold(), gone.label.casefold()) for gone in removed):
-            editor.remove(_existing(editor, cells))
-        return
-    place = _subject(editor, wish)
+    return answer in _YES
+
+
+def _is_among(cells: dict[str, str], places: list[r.Target]) -> bool:
+    called = fold(cells.get("id") or cells.get("name", ""))
+    return any(called in map(fold, (each.id, each.name or each.id, each.kind)) for each in places)
+
+
+def _fulfil(editor: Editor, wish: Wish, place: Place) -> None:
+    cells = wish.cells
     for key in (key for key in values.PROPERTIES if key in cells):
         if key in wish.files:
             editor.set_file(place, key, wish.files[key], cells[key])
@@ -159,7 +168,7 @@ def _existing(editor: Editor, cells: dict[str, str]) -> Place:
     return editor.pick(query)
 
 
-def _subject(editor: Editor, wish: Wish) -> Place:
+def _subject(editor: Editor, wish: Wish, has_own_name: bool) -> Place:
     """The place that a row is about. One with a position is added, unless it is there."""
     cells = wish.cells
     if cells.get("id") in editor.draft.places or not cells.keys() & {"lat", "lon", "at"}:
@@ -175,6 +184,10 @@ def _subject(editor: Editor, wish: Wish) -> Place:
     new = editor.new(name, kind or "place", where, key)
     if twin := editor.draft.twin_of(new):
         return twin
+    if has_own_name and (earlier := editor.draft.namesake(new)):  # its position has been corrected
+        if where.exact and not earlier.shape.centroid.dwithin(where.point, 0.01):
+            editor.move(earlier, where)
+        return editor.draft.places[earlier.id]
     if not model:
         return editor.add_place(new)
     facing = math.radians(90 - parse_number(cells["facing"])) if "facing" in cells else None

@@ -45,7 +45,7 @@ class AddObject(Record, frozen=True, tag="add object"):
     heading: float  # of its front, in radians anticlockwise from east
 
 
-class MoveObject(Record, frozen=True, tag="move object"):
+class Move(Record, frozen=True, tag="move"):
     site: Site
     heading: float
 
@@ -68,7 +68,7 @@ class Remove(Record, frozen=True, tag="remove"):
     pass
 
 
-Edit = AddPlace | AddObject | MoveObject | SetProperty | AddLink | AddDoor | Remove
+Edit = AddPlace | AddObject | Move | SetProperty | AddLink | AddDoor | Remove
 _DECODER: msgspec.json.Decoder[Edit] = msgspec.json.Decoder(Edit)
 
 

@@ -5,13 +5,14 @@ from typing import Any
 
 from shapely import Point
 
+from townsfolk.city_db.answers import Answer
 from townsfolk.city_db.city import City
-from townsfolk.city_db.edits.editor import Editor, label_of
+from townsfolk.city_db.edits.editor import Editor
 from townsfolk.city_db.edits.footprints import is_object, is_placed
 from townsfolk.city_db.edits.journal import Journal
 from townsfolk.city_db.edits.placing import cut_off
 from townsfolk.city_db.model import CityModel
-from townsfolk.city_db.names import listed
+from townsfolk.city_db.names import label_of, listed
 from townsfolk.city_db.services.atlas import Atlas, Scene
 from townsfolk.geometry.position import Position
 from townsfolk.protocols.errors import TownsfolkError
@@ -25,7 +26,6 @@ NOT_KEPT = (
     "`townsfolk build MAP -o city.gpkg` and open that."
 )
 
-Told = tuple[str, dict[str, Any]]  # a sentence, and facts
 People = Mapping[str, Position]
 Prepare = Callable[[CityModel], City]
 
@@ -35,29 +35,29 @@ def journal_of(scene: Scene) -> Journal:
     return scene.journal
 
 
-async def edit(atlas: Atlas, job: Job, plan: Callable[[Editor], Told]) -> Told:
+async def edit(atlas: Atlas, job: Job, plan: Callable[[Editor], Answer]) -> Answer:
     """Make the edits that `plan` drafts in the request's scene, all or none."""
     scene = atlas.scene_of(job)
 
-    def make(people: People, prepare: Prepare) -> tuple[City, Told]:
+    def make(people: People, prepare: Prepare) -> tuple[City, Answer]:
         journal = journal_of(scene)
         editor = Editor(journal.draft(), scene.city, people)
         text, facts = plan(editor)
         if not journal.differs(editor.draft):
-            return scene.city, (f"{text} Nothing had to change.", facts | {"edits": 0})
+            return scene.city, Answer(f"{text} Nothing had to change.", facts | {"edits": 0})
         city = journal.commit(editor.draft, prepare)
-        return city, (text, facts | {"edits": len(editor.draft.edits)})
+        return city, Answer(text, facts | {"edits": len(editor.draft.edits)})
 
     return await amend(atlas, job, make)
 
 
 async def amend(
-    atlas: Atlas, job: Job, make: Callable[[People, Prepare], tuple[City, Told]]
-) -> Told:
+    atlas: Atlas, job: Job, make: Callable[[People, Prepare], tuple[City, Answer]]
+) -> Answer:
     """Have the worker `make` the next City, by way of a `prepare` that may refuse its model."""
     scene = atlas.scene_of(job)
 
-    def work(people: People, holders: dict[str, str]) -> tuple[City, Told, dict[str, bool]]:
+    def work(people: People, holders: dict[str, str]) -> tuple[City, Answer, dict[str, bool]]:
         def prepare(model: CityModel) -> City:
             _respect(before.model, model, holders, people)
             return before.with_model(model)
@@ -68,18 +68,20 @@ async def amend(
             rest = [f"{len(lost) - PLACES_NAMED} more"] * (len(lost) > PLACES_NAMED)
             text += f" Warning: this cuts off {listed(lost[:PLACES_NAMED] + rest, 'and')}."
         facts |= {"scene": scene.name, "kept": bool(scene.store), "cut_off": lost}
-        return city, (text, facts), _effects(before.model, city.model)
+        return city, Answer(text, facts), _effects(before.model, city.model)
 
-    async def carry_out() -> Told:
+    async def carry_out() -> Answer:
         others = {id_: name for id_, name in scene.holders.items() if name != job.request.by}
         city, (text, facts), effects = await atlas.worker(
             work, await atlas.people_in(scene), others
         )
         if city is scene.city:
-            return text, facts
+            return Answer(text, facts)
         await atlas.adopt(scene, city, text, **effects)
         atlas.connection.publish(EDITED, {scene.name: len(journal_of(scene).lines)})
-        return text if scene.store or not facts.get("edits") else f"{text} {NOT_KEPT}", facts
+        return Answer(
+            text if scene.store or not facts.get("edits") else f"{text} {NOT_KEPT}", facts
+        )
 
     return await shielded(atlas.changing.run(carry_out))
 

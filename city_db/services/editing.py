@@ -3,16 +3,17 @@
 from functools import partial
 from typing import Any
 
+from townsfolk.city_db.answers import Answer
 from townsfolk.city_db.city import City
 from townsfolk.city_db.edits import values
-from townsfolk.city_db.edits.editor import Editor, label_of
+from townsfolk.city_db.edits.editor import Editor
 from townsfolk.city_db.edits.importing import apply_sheet, read_sheet
 from townsfolk.city_db.edits.journal import Line
+from townsfolk.city_db.names import label_of
 from townsfolk.city_db.services.amending import (
     EDITED,
     People,
     Prepare,
-    Told,
     amend,
     edit,
     journal_of,
@@ -20,6 +21,7 @@ from townsfolk.city_db.services.amending import (
 from townsfolk.city_db.services.atlas import Atlas
 from townsfolk.city_db.services.links import main_first
 from townsfolk.city_db.spelling import fold
+from townsfolk.city_db.wording import number_of
 from townsfolk.protocols.errors import TownsfolkError
 from townsfolk.protocols.files import read_named
 from townsfolk.protocols.messages import Frame
@@ -44,69 +46,69 @@ class Editing:
         }
         atlas.connection.subscribe(EDITED, self._edited)
 
-    async def _set_property(self, job: Job, _scene: str, *words: Any) -> Told:
+    async def _set_property(self, job: Job, _scene: str, *words: Any) -> Answer:
         query, called, value = map(str, words)
         key, data = values.property_called(called), None
         if values.names_file(key, value):
             atlas = self._atlas
             data = await read_named(atlas.connection, job, value, atlas.worker, lambda it, _: it)
 
-        def plan(editor: Editor) -> Told:
+        def plan(editor: Editor) -> Answer:
             place = editor.pick(query)
             if data is None:
                 editor.set(place, key, values.PROPERTIES[key](value))
             else:
                 editor.set_file(place, key, data, value)
             facts = {"id": place.id, key: editor.draft.places[place.id].properties[key]}
-            return f"Set the {key.replace('_', ' ')} of {label_of(place)}.", facts
+            return Answer(f"Set the {key.replace('_', ' ')} of {label_of(place)}.", facts)
 
         return await edit(self._atlas, job, plan)
 
-    async def _link_scene(self, job: Job, _scene: str, *words: Any) -> Told:
+    async def _link_scene(self, job: Job, _scene: str, *words: Any) -> Answer:
         query, to_place, to_scene = map(str, words)
         served = {fold(name): name for name in self._atlas.known}.get(fold(to_scene))
         if served:  # fails if that scene has no such place
             call = self._atlas.connection.call
             await call("find_place", to_place, served, None, [], within=job)
 
-        def plan(editor: Editor) -> Told:
+        def plan(editor: Editor) -> Answer:
             editor.link_scene(place := editor.pick(query), served or to_scene, to_place)
             text = f"Linked {label_of(place)} to {to_place} in {served or to_scene}."
             remark = "" if served else " No CITY serves that scene yet: add it with --scene."
-            return text + remark, {"id": place.id}
+            return Answer(text + remark, {"id": place.id})
 
         return await edit(self._atlas, job, plan)
 
-    async def _import(self, job: Job, _scene: str, file: Any) -> Told:
+    async def _import(self, job: Job, _scene: str, file: Any) -> Answer:
         atlas, name = self._atlas, str(file)
         sheet = await read_named(
             atlas.connection, job, name, atlas.worker, lambda it, get: read_sheet(it, name, get)
         )
 
-        def plan(editor: Editor) -> Told:
+        def plan(editor: Editor) -> Answer:
             apply_sheet(editor, sheet, journal_of(atlas.scene_of(job)))
-            text = f"Imported {counted(len(sheet.wishes), 'row')} of {name}."
+            text = f"Imported {number_of(len(sheet.wishes), 'row')} of {name}."
             if sheet.ignored:
                 text += f" Ignored the columns {', '.join(sheet.ignored)}."
-            return text, {"rows": len(sheet.wishes), "ignored": sheet.ignored}
+            return Answer(text, {"rows": len(sheet.wishes), "ignored": sheet.ignored})
 
         return await edit(atlas, job, plan)
 
-    async def _undo(self, job: Job, _scene: str) -> Told:
-        def make(_: People, prepare: Prepare) -> tuple[City, Told]:
+    async def _undo(self, job: Job, _scene: str) -> Answer:
+        def make(_: People, prepare: Prepare) -> tuple[City, Answer]:
             journal = journal_of(self._atlas.scene_of(job))
             undone = [line.text for line in journal.last_batch]
             city = journal.undo(prepare)
-            more = f" and {counted(len(undone) - 1, 'more edit')}" if undone[1:] else ""
-            return city, (f'Undid "{undone[0]}"{more}.', {"undone": undone})
+            more = f" and {number_of(len(undone) - 1, 'more edit')}" if undone[1:] else ""
+            return city, Answer(f'Undid "{undone[0]}"{more}.', {"undone": undone})
 
         return await amend(self._atlas, job, make)
 
-    async def _list(self, job: Job, name: str) -> Told:
+    async def _list(self, job: Job, name: str) -> Answer:
         scene = self._atlas.scene_of(job)
         lines = (await self._atlas.worker(journal_of, scene)).lines
         orphans = sum(bool(line.orphaned) for line in lines)
-        text = f"{name} has {counted(len(lines), 'edit')}"
+        text = f"{name} has {number_of(len(lines), 'edit')}"
         text += f", of which {orphans} orphaned." if orphans else "."
         if lines and not scene.store:
             text += " They last for the run only."
@@ -115,7 +117,7 @@ class Editing:
             for number, line in enumerate(lines, 1)
             if line.orphaned or number > len(lines) - EDITS_SHOWN
         ]
-        return "\n".join([text, *rows]), {"scene": name, "edits": list(map(_facts, lines))}
+        return Answer("\n".join([text, *rows]), {"scene": name, "edits": list(map(_facts, lines))})
 
     def _edited(self, frame: Frame) -> None:
         self._last_edited = next(reversed(frame.put), self._last_edited)
@@ -132,47 +134,43 @@ def planned(atlas: Atlas, plan: Any) -> Handler:
     return lambda job, _scene, *words: edit(atlas, job, partial(plan, *map(str, words)))
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count or 'no':} {noun}{'' if count == 1 else 's'}"
-
-
 def _facts(line: Line) -> dict[str, Any]:
     place = line.edit.place.id if line.edit else None
     return {"batch": line.batch, "text": line.text, "id": place, "orphaned": line.orphaned or None}
 
 
-def _add_place(name: str, at: str, kind: str, editor: Editor) -> Told:
+def _add_place(name: str, at: str, kind: str, editor: Editor) -> Answer:
     place = editor.add_place(editor.fresh(name, kind, editor.where(at)))
-    return f"Added {label_of(place)} {editor.address(place)}.", {"id": place.id}
+    return Answer(f"Added {label_of(place)} {editor.address(place)}.", {"id": place.id})
 
 
-def _clear_property(query: str, called: str, editor: Editor) -> Told:
+def _clear_property(query: str, called: str, editor: Editor) -> Answer:
     key = values.property_called(called)
     editor.set(place := editor.pick(query), key, None)
-    return f"Cleared the {key.replace('_', ' ')} of {label_of(place)}.", {"id": place.id}
+    return Answer(f"Cleared the {key.replace('_', ' ')} of {label_of(place)}.", {"id": place.id})
 
 
-def _add_link(query: str, url: str, editor: Editor) -> Told:
+def _add_link(query: str, url: str, editor: Editor) -> Answer:
     editor.add_link(place := editor.pick(query), url)
-    return f"Added the link to {label_of(place)}.", {"id": place.id}
+    return Answer(f"Added the link to {label_of(place)}.", {"id": place.id})
 
 
-def _add_door(query: str, at: str, editor: Editor) -> Told:
+def _add_door(query: str, at: str, editor: Editor) -> Answer:
     editor.add_door(place := editor.pick(query), editor.where(at))
-    return f"Added a door to {label_of(place)}.", {"id": place.id}
+    return Answer(f"Added a door to {label_of(place)}.", {"id": place.id})
 
 
-def _unlink(query: str, editor: Editor) -> Told:
+def _unlink(query: str, editor: Editor) -> Answer:
     place = editor.pick(query)
     if "leads_to" not in place.properties:
         raise TownsfolkError(f"No link leads from {label_of(place)} to another scene.")
     editor.set(place, "leads_to", None)
-    return f"Unlinked {label_of(place)}.", {"id": place.id}
+    return Answer(f"Unlinked {label_of(place)}.", {"id": place.id})
 
 
-def _remove(query: str, editor: Editor) -> Told:
+def _remove(query: str, editor: Editor) -> Answer:
     editor.remove(place := editor.pick(query))
-    return f"Removed {label_of(place)}.", {"id": place.id}
+    return Answer(f"Removed {label_of(place)}.", {"id": place.id})
 
 
 _PLANS = {

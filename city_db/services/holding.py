@@ -4,12 +4,14 @@ from collections import deque
 from collections.abc import Callable, Container, Sequence
 from typing import Any, NamedTuple
 
+from shapely import Point
+
+from townsfolk.city_db.answers import Answer
 from townsfolk.city_db.city import City
 from townsfolk.city_db.descriptions import actions
-from townsfolk.city_db.edits.editor import label_of
 from townsfolk.city_db.model import Place
-from townsfolk.city_db.names import Gazetteer, listed
-from townsfolk.city_db.services.amending import Told
+from townsfolk.city_db.names import Gazetteer, label_of, listed
+from townsfolk.city_db.places import NEAR
 from townsfolk.city_db.services.atlas import Atlas, Scene
 from townsfolk.city_db.services.objects import facts_of
 from townsfolk.geometry.position import Position
@@ -65,12 +67,12 @@ class Holding:
         thing = facts_of(hold.place) | hold.facts | {"actions": actions(hold.place)}
         return [hold.place.id, label_of(hold.place), *entry, thing]
 
-    async def _reserve_place(self, job: Job, _scene: str, query: Any) -> Told:
+    async def _reserve_place(self, job: Job, _scene: str, query: Any) -> Answer:
         hold, _ = await self._reserve(job, str(query), job.request.by, None)
         if hold.holder in self._gone:
             self._drop(lambda each: each is hold)
         text = f"You hold {label_of(hold.place)} ({hold.place.id}) until you release it or leave."
-        return text, hold.facts
+        return Answer(text, hold.facts)
 
     async def _reserve(
         self, job: Job, query: str, holder: str, person: Position | None
@@ -85,17 +87,17 @@ class Holding:
         self._atlas.tell(scene, f"{holder} holds {label_of(place)}.")
         return hold, entry
 
-    async def _release_held(self, job: Job, query: Any, name: Any, _scene: str) -> Told:
+    async def _release_held(self, job: Job, query: Any, name: Any, _scene: str) -> Answer:
         return await self._release(job, str(query), lambda hold: hold.holder == name)
 
-    async def _release_place(self, job: Job, _scene: str, query: Any) -> Told:
+    async def _release_place(self, job: Job, _scene: str, query: Any) -> Answer:
         return await self._release(job, str(query), lambda hold: hold.by == job.request.by)
 
     def _release_all(self, job: Job, name: Any, _scene: str) -> None:
         scene = self._atlas.scene_of(job)
         self._drop(lambda hold: hold.scene is scene and hold.is_person and hold.holder == name)
 
-    async def _release(self, job: Job, query: str, is_own: Callable[[_Hold], bool]) -> Told:
+    async def _release(self, job: Job, query: str, is_own: Callable[[_Hold], bool]) -> Answer:
         scene = self._atlas.scene_of(job)
         ids = {place.id for place in await self._atlas.worker(_fitting, scene.city, query)}
         holds = [h for h in self._holds.values() if h.scene is scene and h.place.id in ids]
@@ -109,7 +111,7 @@ class Holding:
                 f"it{advice}."
             )
         self._drop(lambda hold: hold is own[-1])
-        return f"Released {label_of(own[-1].place)}.", own[-1].facts | {"holder": None}
+        return Answer(f"Released {label_of(own[-1].place)}.", own[-1].facts | {"holder": None})
 
     def _drop(self, is_over: Callable[[_Hold], bool]) -> None:
         for hold in [hold for hold in self._holds.values() if is_over(hold)]:
@@ -159,17 +161,18 @@ def _nearest_free(
         holders = listed(sorted({taken[place.id] for place in places}), "and")
         what = label_of(places[0]) if len(places) == 1 else f'every match for "{query}"'
         raise TownsfolkError(f"Cannot reserve {what}: it is held by {holders}. Try again later.")
-    scene = city.model.scene
-    start = city.surface.under(origin or city.centre())
-    entries = [
-        (place, spot)
-        for place in free
-        for e in place.entries
-        if (spot := city.surface.under(Position(scene, e.level, e.x, e.y, e.z)))
-        and start
-        and city.surface.pieces[spot.triangle] == city.surface.pieces[start.triangle]
-    ]
-    row = city.router.nearest(start, [spot for _, spot in entries]) if start else None
-    if row is None:  # `find` has a stand-in for an entry out of reach, or else says why not
-        return free[0], city.find(free[0].id, origin).position
-    return entries[row][0], entries[row][1].position(scene)
+    start = origin or city.centre()
+    here = Point(start.x, start.y)
+    walks: list[tuple[float, int, Place, Position]] = []  # the length first
+    refusals = []
+    for place in sorted(free, key=lambda place: place.shape.distance(here)):
+        if walks and place.shape.distance(here) - NEAR > min(walks)[0]:
+            break  # no walk is shorter than the straight line
+        try:
+            entry = city.find(place.id, start).position
+            walks.append((city.route(start, entry).length, len(walks), place, entry))
+        except TownsfolkError as error:
+            refusals.append(error)
+    if not walks:
+        raise refusals[0]
+    return min(walks)[2:]

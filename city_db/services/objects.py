@@ -3,16 +3,18 @@
 import math
 from typing import Any
 
+from townsfolk.city_db.answers import Answer
 from townsfolk.city_db.edits import values
 from townsfolk.city_db.edits.draft import kept_url
-from townsfolk.city_db.edits.editor import Editor, built_in_called, kind_of_file, label_of
+from townsfolk.city_db.edits.editor import Editor, built_in_called, kind_of_file
 from townsfolk.city_db.edits.footprints import is_object, is_placed, pose_of
 from townsfolk.city_db.edits.models import BUILT_IN, built_in, read_model
 from townsfolk.city_db.model import Place
-from townsfolk.city_db.names import kind_of, listed
-from townsfolk.city_db.services.amending import Told, edit, journal_of
+from townsfolk.city_db.names import kind_of, label_of, listed
+from townsfolk.city_db.services.amending import edit, journal_of
 from townsfolk.city_db.services.atlas import Atlas, Scene
-from townsfolk.city_db.services.editing import counted, planned
+from townsfolk.city_db.services.editing import planned
+from townsfolk.city_db.wording import number_of
 from townsfolk.protocols.assets import Asset, Chunk
 from townsfolk.protocols.errors import TownsfolkError
 from townsfolk.protocols.files import read_named
@@ -39,7 +41,7 @@ class Objects:
         atlas.watchers.append(self._publish)
         atlas.connection.listen(Welcome, self._announce)
 
-    async def _add(self, job: Job, _scene: str, *words: Any) -> Told:
+    async def _add(self, job: Job, _scene: str, *words: Any) -> Answer:
         name, at, called = map(str, words)
         atlas, kind, model = self._atlas, built_in_called(called), None
         if kind is None:
@@ -56,16 +58,16 @@ class Objects:
                 lambda it, get: read_model(it, called, get),
             )
 
-        def plan(editor: Editor) -> Told:
+        def plan(editor: Editor) -> Answer:
             where, own_name = editor.where(at), "" if built_in_called(name) else name
             new = editor.fresh(own_name, kind or kind_of_file(called), where)
             place = editor.add_object(new, where, model)
             text, facts = _told("Added", place, editor)
-            return " ".join([text, *(model.notes if model else ())]), facts
+            return Answer(" ".join([text, *(model.notes if model else ())]), facts)
 
         return await edit(atlas, job, plan)
 
-    def _list(self, job: Job, name: str) -> Told:
+    def _list(self, job: Job, name: str) -> Answer:
         scene = self._atlas.scene_of(job)
         places = sorted(filter(is_object, scene.city.model.places), key=lambda p: not is_placed(p))
         rows = [
@@ -74,8 +76,8 @@ class Objects:
             for place in places[:OBJECTS_SHOWN]
         ]
         facts = [facts_of(place) | {"holder": scene.holders.get(place.id)} for place in places]
-        text = "\n".join([f"{name} has {counted(len(places), 'object')}.", *rows])
-        return text, {"scene": name, "objects": facts}
+        text = "\n".join([f"{name} has {number_of(len(places), 'object')}.", *rows])
+        return Answer(text, {"scene": name, "objects": facts})
 
     async def _chunk(self, job: Job, _scene: str, file: Any, offset: float) -> Chunk:
         def chunk(scene: Scene, name: str) -> Chunk:
@@ -118,30 +120,30 @@ def facts_of(place: Place) -> dict[str, Any]:
     }
 
 
-def _told(verb: str, place: Place, editor: Editor) -> Told:
+def _told(verb: str, place: Place, editor: Editor) -> Answer:
     place = editor.draft.places[place.id]
     text = f"{verb} {label_of(place)} ({place.id}). It stands {editor.address(place)}."
-    return text, facts_of(place)
+    return Answer(text, facts_of(place))
 
 
-def _move(query: str, to: str, editor: Editor) -> Told:
+def _move(query: str, to: str, editor: Editor) -> Answer:
     editor.move(place := editor.pick(query, objects=True), editor.where(to))
     return _told("Moved", place, editor)
 
 
-def _turn(query: str, degrees: str, editor: Editor) -> Told:
+def _turn(query: str, degrees: str, editor: Editor) -> Answer:
     place = editor.pick(query, objects=True)
     editor.turn(place, pose_of(place)[1] - math.radians(float(degrees) % 360))
     return _told("Turned", place, editor)
 
 
-def _face(query: str, towards: str, editor: Editor) -> Told:
+def _face(query: str, towards: str, editor: Editor) -> Answer:
     place, there = editor.pick(query, objects=True), editor.where(towards).point
     x, y, _ = pose_of(place)[0]
     editor.turn(place, math.atan2(there.y - y, there.x - x))
     return _told("Turned", place, editor)
 
 
-def _remove(query: str, editor: Editor) -> Told:
+def _remove(query: str, editor: Editor) -> Answer:
     editor.remove(place := editor.pick(query, objects=True))
-    return f"Removed {label_of(place)}.", {"id": place.id}
+    return Answer(f"Removed {label_of(place)}.", {"id": place.id})

@@ -9,6 +9,7 @@ import { Signal } from "./signal";
 import { Daylight } from "./stage/daylight";
 import { Rig } from "./stage/rig";
 import type { Stage } from "./stage/stage";
+import { Objects } from "./town/objects";
 import { Scenery } from "./town/scenery";
 import { CameraButtons, showTitle } from "./ui/chrome";
 import { type Label, Labels } from "./ui/labels";
@@ -23,6 +24,7 @@ export class Visit {
   /** Tells who is in focus, whenever that may have changed. */
   readonly focused = new Signal<string | undefined>();
   readonly #crowd: Crowd;
+  readonly #objects: Objects;
   readonly #rig: Rig;
   readonly #daylight: Daylight;
   readonly #routes = new Routes();
@@ -45,7 +47,12 @@ export class Visit {
     this.#crowd = new Crowd(stage, streams, assets, notices);
     this.#rig = new Rig(stage, (from, to) => this.scenery.skyline?.clearance(from, to) ?? 1);
     this.#daylight = new Daylight(stage);
-    stage.scene.add(this.#routes);
+    this.#objects = new Objects(streams.objects, assets, notices);
+    this.#objects.changed.listen(() => {
+      this.#daylight.recast();
+      stage.redraw();
+    });
+    stage.scene.add(this.#routes, this.#objects);
     stage.animate((seconds, now) => this.#advance(seconds, now));
     stage.drawn.listen(() => this.#labels.show(this.#names(), stage.camera));
 
@@ -105,14 +112,15 @@ export class Visit {
 
   /** Shows the scene of whoever is followed, else the one on show, else the first on offer. */
   #refresh(): void {
-    const { scenes, people } = this.streams;
+    const { scenes, people, news } = this.streams;
     const followed = people.entries.get(this.#followed ?? "");
     if (this.#isFollowing && !followed) return void this.#follow(undefined);
     this.#buttons.show(this.#inFocus, this.#isFollowing);
     this.focused.tell(this.#inFocus);
     for (const scene of [followed?.scene, this.scenery.scene, ...scenes.entries.keys()]) {
       const entry = scene !== undefined && scenes.entries.get(scene);
-      if (entry) return void this.scenery.show(scene, entry.revision);
+      if (entry)
+        return void this.scenery.show(scene, news.entries.get(scene)?.drawn ?? entry.revision);
     }
     this.scenery.forget();
     if (scenes.isCurrent) {
@@ -122,6 +130,7 @@ export class Visit {
 
   #arrive(isOther: boolean): void {
     if (this.scenery.view) showTitle(this.scenery.view);
+    this.#objects.show(this.scenery.scene);
     this.#daylight.recast();
     this.#rig.looksDown = Boolean(this.scenery.view?.scenery?.is_interior);
     if (isOther && this.#isFollowing) this.#follow(this.#chosen);
@@ -163,6 +172,7 @@ export class Visit {
     const eye = this.stage.camera.position;
     yield* personNames(this.#crowd.figures, this.#followed, eye);
     yield* goalNames(this.#routesOnShow(), this.scenery, eye);
+    yield* this.#objects.names(eye);
     yield* placeNames(this.scenery, eye);
   }
 }

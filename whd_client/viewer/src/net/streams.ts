@@ -9,6 +9,20 @@ export interface SceneEntry {
   revision: number;
 }
 
+export interface NewsEntry {
+  drawn: number; // the last revision that changed the scene's view
+}
+
+export interface ObjectEntry {
+  scene: string;
+  id: string;
+  name: string;
+  kind: string;
+  at: Triple;
+  heading: number; // radians anticlockwise from east
+  model: string; // the address of a GLB
+}
+
 export interface PersonEntry {
   whd: string;
   id: number;
@@ -77,6 +91,8 @@ export function poseNumbers({ rotations, shift }: PoseEntry): Float32Array {
 
 export function subscribe(connection: Connection) {
   return {
+    news: new Topic<NewsEntry>(connection, "news"),
+    objects: new Topic<ObjectEntry>(connection, "objects"),
     scenes: new Topic<SceneEntry>(connection, "scenes"),
     people: new Topic<PersonEntry>(connection, "people"),
     motion: new Topic<MotionEntry>(connection, "motion"),

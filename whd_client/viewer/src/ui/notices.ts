@@ -1,7 +1,7 @@
 import { byId } from "./dom";
 
 /** What a notice can be about, the most urgent first. */
-const SUBJECTS = ["connection", "graphics", "city", "body"] as const;
+const SUBJECTS = ["connection", "graphics", "city", "body", "objects"] as const;
 type Subject = (typeof SUBJECTS)[number];
 
 /** The banner that says what is missing. It shows the most urgent notice. */
