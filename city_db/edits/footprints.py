@@ -12,7 +12,8 @@ from townsfolk.city_db.model import Place
 Outline = Sequence[tuple[float, float]]  # m ahead and to the left of an object's middle
 
 STANDING_ROOM = 0.5  # m from an object to its entry
-NARROWEST_GAP = 0.5  # m; nobody squeezes between an object and a wall that is nearer
+BERTH = 0.15  # m cut out round an object, so that no shoulder brushes through it
+NARROWEST_GAP = 0.35  # m; nobody squeezes between that cut and a wall that is nearer
 
 
 def is_object(place: Place) -> bool:
@@ -52,6 +53,10 @@ def standing_points(outline: Outline, point: Point, heading: float) -> Iterator[
         yield Point(
             point.x + reach * math.cos(heading + side), point.y + reach * math.sin(heading + side)
         )
+
+
+def with_berth(shape: BaseGeometry) -> BaseGeometry:
+    return shape.buffer(BERTH, join_style="mitre", mitre_limit=2)
 
 
 def with_gaps(shape: BaseGeometry, free: BaseGeometry) -> BaseGeometry:

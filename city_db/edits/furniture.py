@@ -8,7 +8,7 @@ import shapely
 from shapely import Point
 from shapely.geometry.base import BaseGeometry
 
-from townsfolk.city_db.edits.footprints import footprint, standing_points
+from townsfolk.city_db.edits.footprints import footprint, standing_points, with_berth
 from townsfolk.city_db.edits.ground import Ground
 from townsfolk.city_db.edits.models import built_in
 from townsfolk.city_db.model import CityModel, Place
@@ -18,7 +18,7 @@ from townsfolk.geometry.cutting import Footprint, cut
 KINDS = ("bench", "phone")
 WINDOW = 3.5  # m round a piece of furniture, within which every passage must stay open
 PASSAGES = (0.1, 0.5, 0.9)  # m; the widths that are checked
-_MARGIN = 0.15  # m from an entry to any wall
+_MARGIN = 0.1  # m from an entry to any wall
 
 
 def furnish(model: CityModel) -> CityModel:
@@ -29,7 +29,7 @@ def furnish(model: CityModel) -> CityModel:
         for kind in KINDS
         if kind in place.kinds[:1] and isinstance(place.shape, Point) and place.level == 0
     ]
-    if not found:
+    if model.scenery or not found:  # a 3D scene has shapes of its own
         return model
     points = shapely.get_coordinates([place.shape for place, _ in found])
     towards = Survey(model).ways(0).nearest(points)[0][:, :2] - points
@@ -45,7 +45,7 @@ def furnish(model: CityModel) -> CityModel:
     return replace(
         model,
         places=tuple(made.get(place.id, place) for place in model.places),
-        mesh=cut(model.mesh, [Footprint(place.shape) for place in made.values()]),
+        mesh=cut(model.mesh, [Footprint(with_berth(place.shape)) for place in made.values()]),
     )
 
 
@@ -58,7 +58,8 @@ def _object(
     doors: list[list[float]],
 ) -> Place | None:
     point, outline = place.shape.centroid, built_in(kind).outline
-    shape, mesh = footprint(outline, point, heading), ground.model.mesh
+    own_shape, mesh = footprint(outline, point, heading), ground.model.mesh
+    shape = with_berth(own_shape)
     triangles = ground.triangles_near(point, 0, WINDOW)
     corners = mesh.vertices[mesh.triangles[triangles]]
     if not len(corners) or not place.entries or np.ptp(corners[..., 2]) > 0.001:
@@ -81,7 +82,7 @@ def _object(
     own = {"object": True, "furniture": kind, "env": env, "heading": heading, "z": z}
     return replace(
         place,
-        shape=shape,
+        shape=own_shape,
         entries=(replace(place.entries[0], x=stand.x, y=stand.y),),
         properties={**place.properties, **own},
     )

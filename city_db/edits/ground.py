@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from shapely import Point
 from shapely.geometry.base import BaseGeometry
 
+from townsfolk.city_db.edits.footprints import with_berth
 from townsfolk.city_db.edits.records import Site
 from townsfolk.city_db.model import CityModel, Entry, Place
 from townsfolk.geometry.compiled import Floats
@@ -69,7 +70,7 @@ class Ground:
         shapes = np.array([each.shape for each in objects if each.level == level], object)
         taken = shapes[shapely.dwithin(shapes, point, radius)]
         walkable = shapely.union_all(shapely.polygons(corners))
-        return shapely.difference(walkable, shapely.union_all(taken))
+        return shapely.difference(walkable, with_berth(shapely.union_all(taken)))
 
     def triangles_near(self, point: Point, level: int, radius: float) -> NDArray[np.intp]:
         west, south, east, north = self._boxes

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from townsfolk.city_db.edits import records
 from townsfolk.city_db.edits.draft import Draft
-from townsfolk.city_db.edits.footprints import NARROWEST_GAP, is_placed, with_gaps
+from townsfolk.city_db.edits.footprints import NARROWEST_GAP, is_placed, with_berth, with_gaps
 from townsfolk.city_db.edits.ground import Ground
 from townsfolk.city_db.edits.models import is_furniture
 from townsfolk.city_db.edits.records import Edit
@@ -110,13 +110,13 @@ class Journal:
         mesh = ground.model.mesh
         for place in filter(is_furniture, ground.model.places):
             if place.id not in draft.places or is_placed(draft.places[place.id]):
-                mesh = mend(mesh, Footprint(place.shape, place.level))
+                mesh = mend(mesh, Footprint(with_berth(place.shape), place.level))
         objects, footprints = draft.placed_objects(), []
         mended = ground if mesh is ground.model.mesh else Ground(replace(ground.model, mesh=mesh))
         for place in objects:
-            radius = place.shape.length / 2 + 4 * NARROWEST_GAP
+            radius = place.shape.length / 2 + 5 * NARROWEST_GAP
             free = mended.free(place.shape.centroid, place.level, radius, objects)
-            footprints.append(Footprint(with_gaps(place.shape, free), place.level))
+            footprints.append(Footprint(with_gaps(with_berth(place.shape), free), place.level))
         return cut(mesh, footprints)
 
 

@@ -27,7 +27,7 @@ def test_people_walk_round_a_bench_and_use_it_from_the_front():
     assert (bench.properties["object"], bench.properties["env"]) == (True, "path")
     assert bench.properties["heading"] == pytest.approx(-math.pi / 2)
     assert city.find("bench").position[2:4] == pytest.approx((15, 1.25), abs=0.02)
-    assert LineString(city.route(at(5, 2), at(25, 2)).points).distance(bench.shape) > 0.1
+    assert LineString(city.route(at(5, 2), at(25, 2)).points).distance(bench.shape) > 0.2
 
 
 @pytest.mark.parametrize(("width", "y"), [(1.6, 0), (1.2, 0.1), (0.7, 0.3)])

@@ -154,7 +154,7 @@ def test_every_client_hears_of_a_change_and_walkers_only_if_they_must(town, orde
 
 
 def test_the_demo_town_comes_with_edits_that_are_not_the_user_s():
-    [scene] = open_scenes(None)
+    scene = open_scenes(None)[0]
     tower = scene.city.find("Bell Tower").place.properties
     assert tower["links"][0].startswith("https://")
     assert scene.journal.files[tower["sound"].rpartition("/")[2]].startswith(b"RIFF")

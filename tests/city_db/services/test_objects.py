@@ -26,7 +26,7 @@ def test_someone_walks_round_an_object_that_is_put_in_their_way(town):
     assert [each.status for each in (*placed, *ends)] == ["done", "done"]
     stall = town.place(placed[0].data["id"]).shape
     assert stall.intersects(shapely.LineString([trail[0], trail[-1]]))
-    assert stall.distance(shapely.LineString(trail)) > 0.05
+    assert stall.distance(shapely.LineString(trail)) > 0.2
     assert max(map(math.dist, trail, trail[1:])) < 0.5
 
 

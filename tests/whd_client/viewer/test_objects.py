@@ -18,7 +18,9 @@ def test_objects_come_and_go_without_the_town_being_fetched_again(browser, tmp_p
         visitor.label("James").click()
         bare = triangles()
         visitor.page.on("request", lambda request: requested.append(request.url))
-        [added] = do("--server", address, f"add object News at Market Square as {file}")
+        [james] = do("--server", address, "where is James")
+        beside = f"{james['lat']},{james['lon'] + 0.00005}"
+        [added] = do("--server", address, f"add object News at {beside} as {file}")
         assert added["ok"], added
         expect(visitor.label("News")).to_be_visible()
         assert triangles() > bare
