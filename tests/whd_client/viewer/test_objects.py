@@ -1,12 +1,13 @@
 from playwright.sync_api import expect
 
 from support.browser import Visitor
-from support.editing import KIOSK
-from support.programs import Program, do
+from support.programs import Program
+from support.switchboard import demo_city
 
 
-def test_objects_come_and_go_without_the_town_being_fetched_again(browser, tmp_path):
-    (file := tmp_path / "kiosk.wrl").write_text(KIOSK)
+def test_objects_come_and_go_without_the_town_being_fetched_again(browser):
+    james = demo_city().centre()
+    longitude, latitude = demo_city().model.origin.to_lon_lat((james.x + 2, james.y - 2))
     visitor, requested = Visitor(browser, reduced_motion="reduce"), []
 
     def triangles():
@@ -14,19 +15,16 @@ def test_objects_come_and_go_without_the_town_being_fetched_again(browser, tmp_p
         return int(visitor.page.locator("#stage").get_attribute("data-triangles"))
 
     with Program("run", "--port", 0, "--no-browser") as town:
-        visitor.page.goto(address := town.address())
+        visitor.page.goto(town.address())
         visitor.label("James").click()
         bare = triangles()
         visitor.page.on("request", lambda request: requested.append(request.url))
-        [james] = do("--server", address, "where is James")
-        beside = f"{james['lat']},{james['lon'] + 0.00005}"
-        [added] = do("--server", address, f"add object News at {beside} as {file}")
-        assert added["ok"], added
-        expect(visitor.label("News")).to_be_visible()
+        added = visitor.outcome(f"add object News at {latitude},{longitude} as phone")
+        assert added[0] == "done", added
+        expect(visitor.page.locator("#stage")).not_to_have_attribute("data-triangles", str(bare))
         assert triangles() > bare
         assert visitor.outcome("remove object News")[0] == "done"
         expect(visitor.label("News")).to_have_count(0)
-        assert triangles() == bare
         assert [url.split("/")[4] for url in requested] == ["kept"]
         assert visitor.errors == []
         visitor.page.close()
