@@ -8,12 +8,13 @@ from townsfolk.city_db.osm.ways import is_way
 
 POINT, LINE, AREA = range(3)
 
-_DECISIVE = {
+_USES = {"amenity", "shop", "tourism", "leisure", "historic", "office", "craft", "healthcare"}
+_DECISIVE = _USES | {
     *("building", "highway", "area:highway", "railway", "waterway", "natural", "landuse"),
     *("barrier", "man_made", "public_transport", "place", "boundary", "entrance", "door", "indoor"),
-    *("amenity", "shop", "tourism", "leisure", "historic", "office", "craft", "healthcare"),
     *("building:part", "route", "power"),
 }
+_OSM_VALUE = re.compile(r"(?!no$)[a-z_;]+")  # a column ROUTE with "A1" in it is no tag
 # Words in a type or in a layer's name, without a plural's s, and what they say.
 _WORDS = {
     "building": "building footprint house bati batiment gebaeude gebäude edificio pand obstacle",
@@ -63,7 +64,10 @@ def guess_tags(row: Tags, dimension: int, title: str) -> tuple[Tags, str]:
     tags = {key: value for key, value in row.items() if key != "type"}
     word = re.sub(r"\W+", "_", row.get("type", "").lower()).strip("_")
     guess = ""
-    if not any(tags[key] != "no" for key in tags.keys() & _DECISIVE):
+    keys = {key for key in tags.keys() & _DECISIVE if _OSM_VALUE.fullmatch(tags[key])}
+    if dimension == AREA and _named_by(title, AREA) == "building":
+        keys -= _USES  # they say what is in it
+    if not keys:
         family, reason = _family(tags, word, dimension, title)
         if not (meant := _refined(family, word, dimension, tags)):
             return {}, ""
@@ -79,6 +83,11 @@ def guess_tags(row: Tags, dimension: int, title: str) -> tuple[Tags, str]:
         else:
             tags["area:highway"] = tags.pop("highway")
     return tags, guess
+
+
+def is_outline(row: Tags, title: str) -> bool:
+    """Whether a closed line stands for a building, as it does in an export from CAD."""
+    return land.is_building(row) or _named_by(f"{row.get('layer', '')} {title}", AREA) == "building"
 
 
 def _family(tags: Tags, word: str, dimension: int, title: str) -> tuple[str, str]:

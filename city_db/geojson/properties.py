@@ -30,6 +30,7 @@ _FLAG_VALUES = {
     "one": "right",
     "two": "both",
 }
+_GAP = re.compile(r"[\s\x00-\x1f\ud800-\udfff]+")  # with what JSON allows and no store takes
 _PAIR = re.compile(r'"([^"]*)"=>"((?:[^"\\]|\\.)*)"')  # in the `other_tags` that GDAL writes
 
 
@@ -68,6 +69,5 @@ def _text(value: Any) -> str:
         return "yes" if value else "no"
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    text = str(value).strip() if isinstance(value, str | int | float) else ""
-    # A lone surrogate is legal in JSON, but cannot be stored.
-    return "" if text.lower() in _NOTHING else text.encode(errors="replace").decode()
+    text = _GAP.sub(" ", str(value)).strip() if isinstance(value, str | int | float) else ""
+    return "" if text.lower() in _NOTHING else text

@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from townsfolk.city_db.geojson.meanings import guess_tags
+from townsfolk.city_db.geojson.meanings import guess_tags, is_outline
 from townsfolk.city_db.geojson.properties import id_key, tags_of
 from townsfolk.city_db.layers.layer import DAMAGE, Layer, Thing
 from townsfolk.city_db.osm.reader import CREDIT
@@ -30,7 +30,8 @@ def read_geojson(path: Path, values: list[Any]) -> Layer:
     key = id_key(rows)
     for feature, row in zip(features, rows, strict=True):
         try:
-            shapes = _by_dimension(list(_shapes(feature["geometry"])))
+            shapes = list(_shapes(feature["geometry"]))
+            shapes = _by_dimension([*map(_filled, shapes)] if is_outline(row, title) else shapes)
         except DAMAGE:
             shapes = []
         layer.skipped["features without a usable geometry"] += not shapes
@@ -97,6 +98,10 @@ def _flat(positions: list[Any]) -> Vector:
     if not len(points) or not np.isfinite(points).all():
         raise ValueError("no position")
     return points
+
+
+def _filled(shape: BaseGeometry) -> BaseGeometry:
+    return shapely.Polygon(shape.coords) if shape.is_ring else shape
 
 
 def _by_dimension(shapes: list[Any]) -> list[BaseGeometry]:

@@ -30,7 +30,8 @@ def space_kind(tags: Tags) -> str:
     kind = _KINDS.get(tags.get("indoor", "room" if room else ""), "")
     if kind in ("room", "corridor") and (room in _STAIRS or tags.get("stairs", "no") != "no"):
         return "steps"
-    return "corridor" if kind and room == "corridor" else kind
+    is_hall = tags.get("indoor") == "area" and not {"name", "ref", "room"} & tags.keys()
+    return "corridor" if is_hall or (kind and room == "corridor") else kind
 
 
 def levels_of(tags: Tags) -> tuple[int, ...]:

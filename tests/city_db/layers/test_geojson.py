@@ -100,6 +100,13 @@ def test_roads_alone_are_places(tmp_path):
         ({}, LINE, "rivers", {"waterway": "stream"}),
         ({}, POINT, "trees", {"natural": "tree"}),
         ({"Category": "Post Office"}, POINT, "", {"amenity": "post_office"}),
+        (
+            {"ROUTE": "A1", "Name": "Ring\xa0Road\0"},
+            LINE,
+            "",
+            {"highway": "road", "name": "Ring Road"},
+        ),
+        ({"amenity": "bank"}, AREA, "buildings", {"building": "yes", "amenity": "bank"}),
         ({}, AREA, "boundaries", {}),
     ],
 )
@@ -122,6 +129,12 @@ def test_however_it_was_saved(tmp_path, saved):
     (tmp_path / "x.geojson").write_bytes(saved(houses()))
     places = {place.id: place.name for place in read_layers([tmp_path / "x.geojson"]).places}
     assert places == {"place/7": "Hôtel de Ville", "place/8": "Mill"}
+
+
+def test_a_closed_line_in_a_layer_of_buildings_is_one(tmp_path):
+    outline = feature(LineString(box(0, 0, 10, 20).exterior), Layer="BUILDINGS")
+    (building, *_) = read_layers([collection(tmp_path / "cad.geojson", [outline])]).areas
+    assert (building.kind, round(building.shape.area)) == ("building", 200)
 
 
 def test_damaged_features_are_mended_or_counted(tmp_path):
