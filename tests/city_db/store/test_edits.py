@@ -9,6 +9,7 @@ from support.editing import WAV, EditedTown, lat_lon, square_town
 from support.programs import Program
 from support.towns import ORIGIN, leaf, place, town
 from townsfolk.city_db.edits.journal import Journal
+from townsfolk.city_db.options import Options
 from townsfolk.city_db.store import _database, load_city, save_city
 from townsfolk.city_db.store.edits import add_batch, load_edits, remove_batch
 from townsfolk.commands.build import build_and_report
@@ -98,12 +99,12 @@ def test_an_edit_is_made_in_place_and_outlasts_a_save_under_way(file):
 
 def test_a_build_imports_edits_and_reports_orphans(file, tmp_path, capsys):
     (table := tmp_path / "places.csv").write_text("name,capacity\nMuseum,5\nLibrary,6")
-    build_and_report(DEMO_TOWN, str(file), table, as_json=True)
+    build_and_report(DEMO_TOWN, str(file), table, Options(), as_json=True)
     assert json.loads(capsys.readouterr().out)["edits"] == 2
     lines = DEMO_TOWN.read_text("utf-8").splitlines()
     newer = tmp_path / "newer.osm"
     newer.write_text("\n".join(line for line in lines if 'v="Museum"' not in line), "utf-8")
-    build_and_report(newer, str(file), None, as_json=False)
+    build_and_report(newer, str(file), None, Options(), as_json=False)
     report = capsys.readouterr().out
     assert "applied: 1; orphaned, and kept: 1" in report
     assert "set capacity of Museum: The city no longer has Museum." in report
