@@ -12,7 +12,7 @@ from twisted.internet.defer import Deferred, fail, succeed
 
 from townsfolk.protocols import messages as m
 from townsfolk.protocols.encoding import decode_from_broker, encode
-from townsfolk.protocols.errors import TownsfolkError
+from townsfolk.protocols.errors import TownsfolkError, log_breakdown
 from townsfolk.protocols.link import Link
 from townsfolk.protocols.serving import Handler, Job, Jobs
 
@@ -20,6 +20,7 @@ _log = logging.getLogger(__name__)
 
 _M = TypeVar("_M", bound=m.Message)
 Progress = Callable[[m.Accepted | m.Note | m.Exchange], None]
+Reader = Callable[[m.Frame], None]
 
 
 class Connection:
@@ -51,7 +52,7 @@ class Connection:
         self._awaiting_welcome: list[Deferred[None]] = []
         self._listeners: dict[type, list[Callable[[Any], object]]] = defaultdict(list)
         self._claims = dict.fromkeys(claims, 0)
-        self._readers: dict[str, list[Callable[[m.Frame], None]]] = {}
+        self._readers: dict[str, dict[Reader, bool]] = {}  # whether each has had a snapshot
 
     def ready(self) -> Deferred[None]:
         """Fires once the broker has welcomed this client, or fails if it was refused."""
@@ -103,13 +104,13 @@ class Connection:
         """The broker drops a client's entries when it leaves, so publish anew at each Welcome."""
         self._send(m.Publish(topic=topic, put=dict(put), remove=list(remove)))
 
-    def subscribe(self, topic: str, reader: Callable[[m.Frame], None]) -> None:
-        """Follow a topic. A reader may be given a snapshot at any time."""
-        self._readers.setdefault(topic, []).append(reader)
+    def subscribe(self, topic: str, reader: Reader) -> None:
+        """Follow a topic. A reader is given a snapshot first, and may be given one at any time."""
+        self._readers.setdefault(topic, {})[reader] = False
         self._send(m.Subscribe(topic=topic))
 
-    def unsubscribe(self, topic: str, reader: Callable[[m.Frame], None]) -> None:
-        self._readers[topic].remove(reader)
+    def unsubscribe(self, topic: str, reader: Reader) -> None:
+        del self._readers[topic][reader]
         if not self._readers[topic]:
             del self._readers[topic]
             self._send(m.Unsubscribe(topic=topic))
@@ -119,8 +120,7 @@ class Connection:
         entries: Deferred[dict[str, Any]] = Deferred()
 
         def read(frame: m.Frame) -> None:
-            if frame.snapshot:
-                entries.callback(frame.put)
+            entries.callback(frame.put)
 
         self.subscribe(topic, read)
         try:
@@ -136,8 +136,7 @@ class Connection:
         return self
 
     def received(self, payload: bytes, *, binary: bool) -> None:
-        if self._link is not None:
-            message = decode_from_broker(payload, binary=binary)
+        if self._link is not None and (message := decode_from_broker(payload, binary=binary)):
             self._handle(message)
             for listener in self._listeners.get(type(message), ()):
                 listener(message)
@@ -172,8 +171,14 @@ class Connection:
 
     def _read(self, frame: m.Frame) -> None:
         self._send(m.Seen(topic=frame.topic))
-        for reader in list(self._readers.get(frame.topic, ())):
-            reader(frame)
+        readers = self._readers.get(frame.topic, {})
+        for reader in list(readers):
+            if reader in readers and (frame.snapshot or readers[reader]):
+                readers[reader] = True
+                try:
+                    reader(frame)
+                except Exception as error:  # any client can publish anything
+                    log_breakdown(_log, f"A reader of the topic {frame.topic}", error)
 
     def _tick(self, tick: m.Tick) -> None:
         try:

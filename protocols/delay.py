@@ -3,7 +3,7 @@
 import re
 
 _PREFIX = re.compile(
-    r"\s*at\s+(\d{1,9}(?:[.,]\d+)?)\s*(s|sec|seconds?|min|minutes?|h|hours?)?\s*:(?!\d)", re.I
+    r"\s*at\s+(\d{1,9}(?:[.,]\d+)?)\s*(s|secs?|seconds?|mins?|minutes?|h|hours?)?\s*:(?!\d)", re.I
 )
 _SECONDS = {"s": 1, "m": 60, "h": 3600}
 

@@ -1,6 +1,6 @@
 """Messages as bytes: MessagePack in binary frames, JSON in text frames."""
 
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 
@@ -19,12 +19,23 @@ _FROM_BROKER: dict[bool, _Decoder] = {
     True: msgspec.msgpack.Decoder(FromBroker),
     False: msgspec.json.Decoder(FromBroker),
 }
+_BROKER_TYPES = frozenset(kind.__struct_config__.tag for kind in get_args(FromBroker))
 _MAX_DEPTH = 32
+_UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError, TypeError)
 _PLAIN = frozenset({type(None), bool, float, str, bytes})
 
 
 class BadMessageError(TownsfolkError):
     """Bytes that are no message of this version of the protocol."""
+
+
+class Heading(msgspec.Struct, frozen=True):
+    """What a message is about. That can often be read where the whole cannot."""
+
+    type: str = ""
+    run: int = 0
+    id: int | None = None
+    request: int | None = None
 
 
 def encode(message: Message, *, binary: bool = True) -> bytes:
@@ -38,15 +49,33 @@ def decode_from_client(payload: bytes, *, binary: bool) -> FromClient:
     return message
 
 
-def decode_from_broker(payload: bytes, *, binary: bool) -> FromBroker:
-    message: FromBroker = _decode(_FROM_BROKER[binary], payload)
+def decode_from_broker(payload: bytes, *, binary: bool) -> FromBroker | None:
+    """None for a type of message that only a later broker knows."""
+    try:
+        message: FromBroker = _decode(_FROM_BROKER[binary], payload)
+    except BadMessageError:
+        if heading_of(payload, binary=binary).type in ("", *_BROKER_TYPES):
+            raise
+        return None
     return message
+
+
+def heading_of(payload: bytes, *, binary: bool) -> Heading:
+    """It is empty if not even that much can be read."""
+    try:
+        heading: Heading = (msgspec.msgpack if binary else msgspec.json).decode(
+            payload, type=Heading
+        )
+        _check_values(msgspec.structs.astuple(heading), 1)
+    except (*_UNREADABLE, BadMessageError):
+        return Heading()
+    return heading
 
 
 def _decode(decoder: _Decoder, payload: bytes) -> Any:
     try:
         message = decoder.decode(payload)
-    except (msgspec.DecodeError, UnicodeError, RecursionError, TypeError) as error:
+    except _UNREADABLE as error:
         raise BadMessageError(f"That message cannot be read: {error}.") from None
     if message.v != VERSION:
         raise BadMessageError(

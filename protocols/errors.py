@@ -1,4 +1,7 @@
-"""The one kind of error that is meant for users."""
+"""The one kind of error that is meant for users, and how any other kind is told."""
+
+import logging
+import os
 
 
 class TownsfolkError(Exception):
@@ -6,3 +9,13 @@ class TownsfolkError(Exception):
 
     The command line prints it without a traceback, and a service that raises it fails the order.
     """
+
+
+def log_breakdown(log: logging.Logger, what: str, error: BaseException) -> str:
+    """Log a fault of the program as a sentence, and return that. The traceback is for debugging."""
+    cause = f"{what} broke down: {error!r}."
+    if os.environ.get("TOWNSFOLK_DEBUG"):
+        log.error(cause, exc_info=error)
+    else:
+        log.error("%s Set TOWNSFOLK_DEBUG=1 to see where.", cause)
+    return cause

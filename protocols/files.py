@@ -1,5 +1,6 @@
 """Files that an order names. They are read where the order is given, and travel as assets."""
 
+import os
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -49,7 +50,7 @@ class NamedFiles:
         name, referred = str(name), str(referred)
         if not any(_names(order, name) for order in self._orders):
             raise TownsfolkError(f"No order under way names the file {name}.")
-        path = Path(name).expanduser()
+        path = Path(os.path.expanduser(name))  # noqa: PTH111  # Path's raises for an unknown user
         if referred:
             folder = path.parent.resolve()
             path = (folder / referred).resolve()
@@ -73,15 +74,12 @@ async def read_named(
     run again once that has been fetched.
     """
 
-    async def get(referred: str) -> bytes:
-        return await fetch(connection, "file", job.request.by, name, referred, within=job)
-
     def look_up(path: str) -> bytes | None:
         if (path := posixpath.normpath(path)) not in fetched:
             wanted.add(path)
         return fetched.get(path)
 
-    data = await get("")
+    data = await _fetch_named(connection, job, name)
     fetched: dict[str, bytes | None] = {}
     wanted: set[str] = set()
     while True:
@@ -96,10 +94,34 @@ async def read_named(
             raise TownsfolkError(f"{name} refers to more than {MAX_REFERRED} other files.")
         for path in sorted(wanted):
             try:
-                fetched[path] = await get(path)
+                fetched[path] = await fetch(
+                    connection, "file", job.request.by, name, path, within=job
+                )
             except TownsfolkError:
                 fetched[path] = None
         wanted.clear()
+
+
+async def _fetch_named(connection: Connection, job: Job, name: str) -> bytes:
+    try:
+        return await fetch(connection, "file", job.request.by, name, "", within=job)
+    except TownsfolkError:
+        if await _hands_out_files(connection, job):
+            raise
+        raise TownsfolkError(
+            f"{name} is taken for a file, and none can be sent from where this order was given. "
+            "Give it with `townsfolk do --server URL` on the machine that has the file."
+        ) from None
+
+
+async def _hands_out_files(connection: Connection, job: Job) -> bool:
+    """Whether the giver of an order does. One that has left gets the benefit of the doubt."""
+    _, listing = await connection.call("list_clients", within=job)
+    return all(
+        any(service.startswith("asset file ") for service in client["services"])
+        for client in listing["clients"]
+        if client["name"] == job.request.by
+    )
 
 
 def _names(order: str, name: str) -> bool:

@@ -6,8 +6,9 @@ from msgspec import Meta, Struct, field
 
 VERSION = 1
 MAX_MESSAGE_BYTES = 4 * 2**20  # of one message to the broker
+MAX_NAME = 200  # characters, of a topic or a part of a key
 
-Name = Annotated[str, Meta(min_length=1, max_length=200)]
+Name = Annotated[str, Meta(min_length=1, max_length=MAX_NAME)]
 Kind = Annotated[str, Meta(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,31}\Z")]
 Interruption = Literal["failed", "superseded", "cancelled"]
 Status = Literal["done", Interruption]

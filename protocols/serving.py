@@ -7,7 +7,7 @@ from typing import Any, Protocol, TypeVar
 from twisted.internet.defer import CancelledError, Deferred, execute, maybeDeferred
 from twisted.python.failure import Failure
 
-from townsfolk.protocols.errors import TownsfolkError
+from townsfolk.protocols.errors import TownsfolkError, log_breakdown
 from townsfolk.protocols.messages import Answer, Interruption, Message, Refusal, Request, Started
 
 _log = logging.getLogger(__name__)
@@ -35,8 +35,8 @@ class Job:
 
 
 # It is called with the job and the values of the service's variables, in their order. It returns
-# the values of the answer (or None, a coroutine or a Deferred), or raises TownsfolkError.
-# A withdrawn request cancels the Deferred.
+# the values of the answer (or one value, None, a coroutine or a Deferred), or raises
+# TownsfolkError. A withdrawn request cancels the Deferred.
 Handler = Callable[..., Any]
 
 
@@ -82,16 +82,17 @@ class Jobs:
         return self._handlers[request.service](Job(request, self._send), *request.args.values())
 
     def _answer(self, values: Any, request: Request) -> None:
+        if isinstance(values, str | bytes | dict | int | float):
+            values = [values]
         if request.request in self._running:
             self._send(Answer(request=request.request, run=request.run, values=list(values or ())))
             del self._running[request.request]
 
     def _refuse(self, failure: Failure, request: Request) -> None:
-        error = failure.value
+        error: Any = failure.value
         cause = str(error)
         if not isinstance(error, TownsfolkError | CancelledError):
-            cause = f"The service {request.service} broke down: {error!r}."
-            _log.error(cause, exc_info=error)
+            cause = log_breakdown(_log, f"The service {request.service}", error)
         if self._running.pop(request.request, None):
             status = error.status if isinstance(error, InterruptionError) else "failed"
             self._send(

@@ -9,6 +9,7 @@ from typing import Any
 from twisted.internet.interfaces import IReactorTime
 
 from townsfolk.protocols import messages as m
+from townsfolk.protocols.encoding import Heading
 from townsfolk.protocols.errors import TownsfolkError
 from townsfolk.protocols.language.parser import parse
 from townsfolk.protocols.language.syntax import SENDER, SERVER
@@ -89,6 +90,15 @@ class Broker:
         if isinstance(message, m.Hello):
             raise TownsfolkError("This client has already said hello.")
         self._handlers[type(message)](client, message)
+        self.clock.poke()
+
+    def garbled(self, client: Client, heading: Heading, cause: str) -> None:
+        """End what an unreadable message was about, or somebody would wait for it in vain."""
+        emitted = heading.type == "order" and heading.run
+        if heading.type in ("order", "call", "claim") and heading.id is not None and not emitted:
+            self._orders.reject(client, heading.id, cause)
+        elif heading.type in ("answer", "refusal", "started") and heading.request is not None:
+            self._orders.misanswered(client, heading.request, cause)
         self.clock.poke()
 
     def part(self, client: Client) -> None:

@@ -47,8 +47,9 @@ class Clock:
         self._due = 0.0  # when the next step is, on the wall
         self._timer: IDelayedCall | None = None
         self._steppers: dict[Client, _Stepper] = {}
-        self._alarms: list[tuple[int, int, Callable[[], None]]] = []
-        self._alarm_numbers = itertools.count()
+        self._alarms: dict[int, Callable[[], None]] = {}  # by number
+        self._agenda: list[tuple[int, int]] = []  # a heap of their steps and numbers
+        self._alarm_numbers = itertools.count(1)
         self._tell_state()
 
     @property
@@ -68,10 +69,20 @@ class Clock:
         self._timer, self.paused = None, True
         self._tell_state()
 
-    def after(self, seconds: float, action: Callable[[], None]) -> None:
-        """Act in so much simulated time, once the step up to then has been sent."""
+    def after(self, seconds: float, action: Callable[[], None]) -> int:
+        """Act in so much simulated time, once the step up to then has been sent.
+
+        Returns the number by which this alarm can be called off.
+        """
         step = self._step + math.ceil(round(seconds * STEPS_PER_SECOND, 6))
-        heapq.heappush(self._alarms, (step, next(self._alarm_numbers), action))
+        number = next(self._alarm_numbers)
+        self._alarms[number] = action
+        heapq.heappush(self._agenda, (step, number))
+        return number
+
+    def call_off(self, alarm: int) -> None:
+        if self._alarms.pop(alarm, None) and len(self._agenda) > 2 * len(self._alarms):
+            self._agenda = sorted(entry for entry in self._agenda if entry[1] in self._alarms)
 
     def add(self, client: Client) -> None:
         self._steppers[client] = _Stepper()
@@ -123,8 +134,9 @@ class Clock:
         for client, stepper in self._steppers.items():
             if not stepper.owes:
                 self._tick(client, 1 / STEPS_PER_SECOND)
-        while self._alarms and self._alarms[0][0] <= self._step:
-            heapq.heappop(self._alarms)[2]()
+        while self._agenda and self._agenda[0][0] <= self._step:
+            if action := self._alarms.pop(heapq.heappop(self._agenda)[1], None):
+                action()
 
     def _tick(self, client: Client, dt: float) -> None:
         client.send(Tick(time=self.time, dt=dt))

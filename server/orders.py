@@ -13,7 +13,7 @@ from townsfolk.protocols.delay import split_delay
 from townsfolk.protocols.errors import TownsfolkError
 from townsfolk.protocols.language.interpreter import Run, field_name
 from townsfolk.protocols.language.syntax import DEFAULT_PRIORITY, DEFAULT_TIMEOUT, SENDER, SERVER
-from townsfolk.protocols.language.words import Word, sentence, words_of
+from townsfolk.protocols.language.words import Word, sentence, show, words_of
 from townsfolk.server.client import Client
 from townsfolk.server.clock import Clock
 from townsfolk.server.owners import Owners
@@ -30,6 +30,7 @@ class _Order:
     id: int
     verbose: bool = False
     number: int = 0  # of its run; 0 while it is held back
+    alarm: int = 0  # the clock's, while it is held back
     run: Run = field(default_factory=Run)
     priority: int = DEFAULT_PRIORITY
     timeout: float = DEFAULT_TIMEOUT
@@ -66,7 +67,7 @@ class Orders:
             body = message.body
             delay, body = split_delay(body) if isinstance(body, str) else (None, body)
             if delay:
-                self._clock.after(delay, partial(self._begin, order, body))
+                order.alarm = self._clock.after(delay, partial(self._begin, order, body))
             else:
                 self._begin(order, body)
 
@@ -86,17 +87,16 @@ class Orders:
     def started(self, provider: Client, message: m.Started) -> None:
         if errand := self._requests.start(provider, message.request):
             self._trace(self._runs[errand.run], provider.name, SERVER, ["started"])
-            errand.limits += 1
-            overran = partial(
-                self._overran, errand.run, errand.number, errand.limits, message.limit
-            )
-            self._clock.after(message.limit, overran)
+            overran = f"did not finish within {show(message.limit)} s of simulated time"
+            self._clock.call_off(errand.alarm)
+            errand.alarm = self._clock.after(message.limit, partial(self._fail, errand, overran))
 
     def answered(self, provider: Client, message: m.Answer) -> None:
         if not (errand := self._requests.finish(provider, message.request)):
             return
         order = self._runs[errand.run]
         del order.errands[errand.number]
+        self._clock.call_off(errand.alarm)
         heading = "done"
         if order.answer is not None:
             order.answer = message.values
@@ -112,7 +112,16 @@ class Orders:
         if errand := self._requests.finish(provider, message.request):
             order = self._runs[errand.run]
             self._trace(order, provider.name, SERVER, [message.status, ":", message.cause])
-            self._end(order, message.status, message.cause)
+            self._end(order, message.status, message.cause or f"The {errand.service} refused.")
+
+    def reject(self, asker: Client, id_: int, cause: str) -> None:
+        """End an order that could not be read, unless its id is that of another."""
+        if id_ not in self._asked.get(asker, ()) and (order := self._open(asker, id_)):
+            self._end(order, "failed", cause)
+
+    def misanswered(self, provider: Client, request: int, cause: str) -> None:
+        if errand := self._requests.finish(provider, request):
+            self._fail(errand, f"answered wrongly. {cause.removesuffix('.')}")
 
     def forget(self, client: Client) -> None:
         """Fail what depends on a client that left. The orders that it gave go on."""
@@ -139,16 +148,11 @@ class Orders:
             return None
         return order
 
-    def _is_open(self, order: _Order) -> bool:
-        return self._asked.get(order.asker, {}).get(order.id) is order
-
     def _number(self, order: _Order) -> None:
         order.number = next(self._numbers)
         self._runs[order.number] = order
 
     def _begin(self, order: _Order, body: str | int | list[Any]) -> None:
-        if not self._is_open(order):
-            return
         self._number(order)
         with self._failing(order):
             stimulus, bindings, key, order.passed_over = self._vocabulary.interpret(body)
@@ -197,11 +201,6 @@ class Orders:
         order.errands[errand.number] = errand
         order.involved.add(errand.to.provider)
 
-    def _overran(self, run: int, number: int, which: int, limit: float) -> None:
-        errand = self._runs[run].errands.get(number) if run in self._runs else None
-        if errand and errand.limits == which:
-            self._fail(errand, f"did not finish within {limit:.0f} s of simulated time")
-
     def _fail(self, errand: Errand, what: str) -> None:
         if order := self._runs.get(errand.run):
             self._end(order, "failed", f"The {errand.service} {what}.")
@@ -218,7 +217,9 @@ class Orders:
         del self._asked[order.asker][order.id]
         if not self._asked[order.asker]:
             del self._asked[order.asker]
+        self._clock.call_off(order.alarm)
         for errand in order.errands.values():
+            self._clock.call_off(errand.alarm)
             self._requests.withdraw(errand)
         key = order.passed_over
         if status == "failed" and key and (close := self._owners.close_matches(key)):

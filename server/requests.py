@@ -25,7 +25,7 @@ class Errand:
     timeout: float  # s of wall-clock time
     nested: bool = False  # a request that is being served waits for it, so it cannot queue
     number: int = 0
-    limits: int = 0  # how many it was given as an action; only the last counts
+    alarm: int = 0  # the clock's, at the limit of an action
     waited: float = 0.0  # s since it was queued, and again since it was sent
 
     @property

@@ -6,8 +6,14 @@ from typing import Protocol
 
 from twisted.internet.interfaces import IReactorTime
 
-from townsfolk.protocols.encoding import decode_from_client, encode
-from townsfolk.protocols.errors import TownsfolkError
+from townsfolk.protocols.encoding import (
+    BadMessageError,
+    Heading,
+    decode_from_client,
+    encode,
+    heading_of,
+)
+from townsfolk.protocols.errors import TownsfolkError, log_breakdown
 from townsfolk.protocols.link import Link
 from townsfolk.protocols.messages import Error, FromClient, Hello
 from townsfolk.server.client import Client
@@ -19,6 +25,8 @@ _log = logging.getLogger(__name__)
 
 class Host(Protocol):
     def handle(self, client: Client, message: FromClient) -> None: ...
+
+    def garbled(self, client: Client, heading: Heading, cause: str) -> None: ...
 
     def part(self, client: Client) -> None: ...
 
@@ -42,10 +50,14 @@ class Session:
             return
         try:
             self._handle(decode_from_client(payload, binary=binary), binary)
+        except BadMessageError as error:
+            self._rebuke(str(error), binary)
+            if self._client:
+                self._host.garbled(self._client, heading_of(payload, binary=binary), str(error))
         except TownsfolkError as error:
             self._rebuke(str(error), binary)
         except Exception as error:
-            _log.exception("A message could not be handled.")
+            log_breakdown(_log, "The handling of a message", error)
             self._rebuke(f"The broker could not handle that message: {error!r}.", binary)
 
     def closed(self) -> None:

@@ -10,7 +10,7 @@ from townsfolk.protocols.language.matching import Bindings, rank, readings, shap
 from townsfolk.protocols.language.syntax import KeyClause, Stimulus
 from townsfolk.protocols.language.tokens import ProtocolError
 from townsfolk.protocols.language.words import Word, fold, sentence, show, words_of
-from townsfolk.protocols.messages import Key
+from townsfolk.protocols.messages import MAX_NAME, Key
 from townsfolk.server.client import Client
 from townsfolk.server.owners import Owners, folded
 
@@ -66,7 +66,7 @@ class Vocabulary:
                     spelling = {stimulus.key.variable.name: held.key.name}
                     return Meaning(stimulus, bindings | spelling, held.key, None)
                 if not stimulus.key.must_be_owned or folded(key) in assumed:
-                    return Meaning(stimulus, bindings, key, passed_over)
+                    return Meaning(stimulus, bindings, _checked(key), passed_over)
                 passed_over = passed_over or key
         raise self._owners.missing(passed_over) if passed_over else self._unknown(words)
 
@@ -87,6 +87,13 @@ class Vocabulary:
         return TownsfolkError(
             f'No client understands "{text[:200]}".{hint} The order "help" lists what is on offer.'
         )
+
+
+def _checked(key: Key) -> Key:
+    """No client could claim any other key, or read a message that holds it."""
+    if not 0 < len(key.name) <= MAX_NAME:
+        raise TownsfolkError(f"The name of this {key.noun} must have 1 to {MAX_NAME} characters.")
+    return key
 
 
 def _guard(stimulus: Stimulus) -> str:

@@ -20,7 +20,7 @@ from townsfolk.protocols.language.syntax import (
     Wait,
     used_by,
 )
-from townsfolk.protocols.language.words import Word, as_number, fold, sentence, show
+from townsfolk.protocols.language.words import MAX_CHARACTERS, Word, as_number, fold, sentence, show
 
 
 class Outgoing(NamedTuple):
@@ -101,7 +101,7 @@ class Run:
                 self.update(name, _values(reaction.terms, variables))
             case Assign():
                 values = _values(reaction.terms, variables)
-                _bind(reaction.into, values[0] if len(values) == 1 else sentence(values), variables)
+                _bind(reaction.into, values[0] if len(values) == 1 else _joined(values), variables)
             case Reply():
                 for value in _values(reaction.terms, variables):
                     if isinstance(value, dict):
@@ -131,6 +131,13 @@ def field_name(terms: Terms, variables: Bindings) -> str:
 
 def _values(terms: Terms, variables: Bindings) -> list[Any]:
     return [term if isinstance(term, str) else variables[term.name] for term in terms]
+
+
+def _joined(values: Sequence[Any]) -> str:
+    """Without a limit, a few reactions that each double a text would fill the broker's memory."""
+    if sum(len(show(value)) for value in values) > MAX_CHARACTERS:
+        raise TownsfolkError(f"SET_VARIABLE can join at most {MAX_CHARACTERS:,} characters.")
+    return sentence(values)
 
 
 def _words(send: Send, variables: Bindings) -> list[Word]:

@@ -28,10 +28,13 @@ def readings(stimulus: Stimulus, words: Sequence[Word]) -> Iterator[Bindings]:
     """Each way in which an order matches a stimulus, with the options at its end taken off."""
     if stimulus.options is None:
         return matches(stimulus.pattern, words)
+    whole = words
     chosen: list[str] = []
     while phrase := next((p for p in stimulus.options.phrases if _ends_with(words, p)), None):
         words = words[: -len(phrase.split())]
         chosen.insert(0, phrase)
+    if chosen and next(matches(stimulus.pattern, words), None) is None:
+        words, chosen = whole, []  # a name that is spelled like an option
     options = {stimulus.options.into.name: chosen}
     return (bindings | options for bindings in matches(stimulus.pattern, words))
 

@@ -25,6 +25,7 @@ from townsfolk.protocols.language.syntax import (
 )
 from townsfolk.protocols.language.tokens import END, Clause, ProtocolError, Token, clauses
 from townsfolk.protocols.language.words import as_number
+from townsfolk.protocols.messages import MAX_NAME
 
 VERSION = 1
 MAX_PATTERN_TERMS = 64
@@ -119,6 +120,8 @@ def _describe(clause: Clause, pattern: Pattern, parts: dict[str, Any]) -> None:
         uses = parts[name] = _field(clause)
     else:
         noun = clause.take("a noun", "word").text.casefold()
+        if len(noun) > MAX_NAME:
+            raise ProtocolError(clause.where, f"a noun can have at most {MAX_NAME} characters")
         variable = _variable(clause.take("a <$variable", "use"))
         uses = [variable]
         parts[name] = KeyClause(noun, variable, must_be_owned=clause.keyword == "Key:")

@@ -50,15 +50,24 @@ def split(text: str) -> list[Word]:
 
 def words_of(body: str | list[Any]) -> list[Word]:
     """The words of a message that came as text or as a list."""
-    words = split(body) if isinstance(body, str) else [Word(value) for value in body]
+    words = split(body) if isinstance(body, str) else [Word(v, _is_long(v)) for v in body]
     if len(words) > MAX_WORDS:
         raise TownsfolkError(f"An order can have at most {MAX_WORDS} words.")
     return words
 
 
-@lru_cache(maxsize=1024)
+def _is_long(value: Any) -> bool:
+    """Such text is cargo: to compare it with each literal word would hold up the broker."""
+    return isinstance(value, str) and len(value) > MAX_CHARACTERS
+
+
 def fold(text: str) -> str:
     """Text without what people vary as they type: case, accents, spacing, closing punctuation."""
+    return _fold(text) if len(text) <= MAX_CHARACTERS else _fold.__wrapped__(text)
+
+
+@lru_cache(maxsize=1024)
+def _fold(text: str) -> str:
     plain = _LATIN_ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
     return " ".join(plain.replace("\u2019", "'").split()).rstrip(".?!") or plain
 

@@ -63,5 +63,11 @@ def test_nothing_else_leaves_the_machine(board, tmp_path):
         board.wait(board.console.call("asset", "file", "giver-1", "outside.png", "", "from", 0))
 
 
-def test_a_missing_file_is_named(board):
-    assert show(board, "b.wrl") == "There is no file b.wrl where the order was given."
+@pytest.mark.parametrize("name", ["b.wrl", "~nobody-at-all/b.wrl"])
+def test_a_missing_file_is_named(board, name):
+    assert show(board, name) == f"There is no file {name} where the order was given."
+
+
+def test_a_client_that_sends_no_files_is_told_what_does(board):
+    board.console = board.join(Connection(kind="VIEWER"))
+    assert "townsfolk do --server" in board.order("show b.wrl").text

@@ -1,4 +1,5 @@
 import random
+import tracemalloc
 
 import pytest
 
@@ -176,3 +177,68 @@ def test_a_call_can_allow_more_time(board, cave):
     assert not asker.take("ended")
     board.pass_time(2)
     assert "within 100 s" in asker.take("ended")[0]["text"]
+
+
+def test_an_order_that_cannot_be_read_still_ends(board, cave):
+    with pytest.raises(TownsfolkError, match="maps whose keys are text"):
+        board.wait(board.console.call("repeat", {1: 2}))
+    asker = board.raw()
+    asker.send("order", id=1, body="echo a")
+    for id_ in (1, 2):  # the first is under way, and stays so
+        asker.send("order", id=id_, body=None)
+    assert [(end["id"], end["status"]) for end in asker.take("ended")] == [(2, "failed")]
+
+
+def test_an_answer_that_cannot_be_read_fails_its_order_at_once(board, cave):
+    end = board.begin("echo a")
+    cave.send("answer", request=cave.take("request")[0]["request"], values="no list")
+    assert end[0].text.startswith('The service "repeat" of cave-1 answered wrongly.')
+
+
+def test_a_refusal_without_a_cause_names_the_service(board, cave):
+    end = board.begin("echo a")
+    cave.send("refusal", request=cave.take("request")[0]["request"], cause="")
+    assert end[0].text == 'The service "repeat" of cave-1 refused.'
+
+
+def test_a_handler_may_return_a_single_value(board):
+    board.join(Connection(kind="CAVE", protocol=ECHO, handlers={"repeat": lambda _, text: text}))
+    assert board.order("echo hello").text == "hello became hello"
+
+
+@pytest.mark.parametrize("debug", ["", "1"])
+def test_a_traceback_is_logged_only_for_debugging(board, caplog, monkeypatch, debug):
+    monkeypatch.setenv("TOWNSFOLK_DEBUG", debug)
+    board.join(Connection(kind="CAVE", protocol=ECHO, handlers={"repeat": lambda *_: 1 / 0}))
+    board.order("echo a")
+    assert "The service repeat broke down" in caplog.text
+    assert ("Traceback" in caplog.text) == bool(debug)
+
+
+def test_ended_orders_leave_nothing_with_the_clock(board, cave):
+    asker = board.raw()
+
+    def churn(times):
+        for _ in range(times):
+            asker.send("order", id=1, body="at 99h: help")
+            asker.send("cancel", id=1)
+            asker.send("order", id=2, body="echo a")
+            request = cave.take("request")[0]["request"]
+            for limit in (1e6, 2e6):
+                cave.send("started", request=request, limit=limit)
+            cave.send("answer", request=request, values=["b"])
+            asker.inbox.clear()
+        return tracemalloc.get_traced_memory()[0]
+
+    tracemalloc.start()
+    try:
+        before, after = churn(100), churn(200)
+    finally:
+        tracemalloc.stop()
+    assert after - before < 100_000
+
+
+def test_a_text_that_keeps_doubling_fails_its_order(board):
+    doubling = "Reaction: SERVER SET_VARIABLE >$A <$A <$A\n" * 20
+    board.raw(protocol=f"Stimulus: MSG_BUFFER grow >$A {doubling} EndReact.")
+    assert "at most 10,000 characters" in board.order("grow a").text

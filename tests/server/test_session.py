@@ -85,3 +85,9 @@ def test_no_run_of_messages_surprises_the_broker(messages):
     assert not [error for error in client.take("error") if "could not handle" in error["cause"]]
     client.leave()
     assert board.order("list clients").text.split()[::2] == ["server-1", "console-1"]
+
+
+def test_a_client_ignores_a_type_of_message_that_it_does_not_know():
+    board = Switchboard()
+    board.console.received(b'{"type": "weather", "sky": "blue"}', binary=False)
+    assert board.order("help").status == "done"

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support.switchboard import Switchboard
+from townsfolk.protocols.connection import Connection
 from townsfolk.server.topics import WINDOW
 
 
@@ -71,3 +72,24 @@ def test_entries_go_with_their_publisher_and_no_other_can_remove_them():
     assert table == {"a": 1, "b": 2}
     first.leave()
     assert follow(reader, table) == {"b": 2}
+
+
+def test_a_second_reader_gets_no_change_before_its_snapshot():
+    board, first, second = Switchboard(), [], []
+    publisher = board.join(Connection(kind="A"))
+    board.console.subscribe("t", first.append)
+    board.settle()
+    publisher.publish("t", {"k": 1})
+    board.console.subscribe("t", second.append)
+    board.settle()
+    assert [frame.snapshot for frame in first] == [True, False, True]
+    assert [(frame.snapshot, frame.put) for frame in second] == [(True, {"k": 1})]
+
+
+def test_an_entry_that_breaks_a_reader_does_not_break_its_connection(caplog):
+    board, frames = Switchboard(), []
+    board.console.subscribe("t", lambda frame: [entry["x"] for entry in frame.put.values()])
+    board.console.subscribe("t", frames.append)
+    board.raw().send("publish", topic="t", put={"k": 5})
+    assert frames[-1].put == {"k": 5}
+    assert "A reader of the topic t broke down" in caplog.text
