@@ -12,12 +12,14 @@ from twisted.internet.defer import CancelledError, Deferred, DeferredList, First
 from twisted.internet.error import ReactorNotRunning
 from twisted.internet.task import Clock
 from twisted.internet.threads import deferToThreadPool
-from twisted.logger import STDLibLogObserver, globalLogBeginner
+from twisted.logger import LogLevel, formatEvent, globalLogBeginner
 from twisted.python.failure import Failure
 from twisted.python.threadpool import ThreadPool
 
+from townsfolk.protocols.errors import log_breakdown
 from townsfolk.protocols.serving import Worker
 
+_log = logging.getLogger(__name__)
 _T = TypeVar("_T")
 Main = Coroutine[Deferred[Any], Any, _T]
 
@@ -53,8 +55,8 @@ def run_on_reactor(main: Callable[[Any], Main[object]]) -> None:
     from twisted.internet import reactor as installed
 
     reactor: Any = installed
-    globalLogBeginner.beginLoggingTo([STDLibLogObserver()], redirectStandardIO=False)
-    logging.getLogger("twisted").setLevel(logging.ERROR)
+    observer: Any = _log_twisted_error
+    globalLogBeginner.beginLoggingTo([observer], redirectStandardIO=False)
     outcome: list[object] = []
 
     def start() -> None:
@@ -70,6 +72,15 @@ def run_on_reactor(main: Callable[[Any], Main[object]]) -> None:
     reactor.callWhenRunning(start)
     reactor.run()
     _result(outcome[0])
+
+
+def _log_twisted_error(event: dict[str, Any]) -> None:
+    if event["log_level"] < LogLevel.error:
+        return
+    if failure := event.get("log_failure"):
+        log_breakdown(_log, "A part of townsfolk", failure.value)
+    else:
+        _log.error("%s", formatEvent(event))
 
 
 def thread_worker(reactor: Any) -> Worker:

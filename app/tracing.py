@@ -1,12 +1,14 @@
 """Records where each person who is sent somewhere really walks, from the broker's topics."""
 
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from townsfolk.geometry.frames import Origin
 from townsfolk.protocols import streams
@@ -20,25 +22,22 @@ _SHORTEST = 0.1  # s; a line needs two points, even if the order ended as it beg
 @dataclass(slots=True)
 class _Track:
     name: str
-    origin: list[float] | None
     times: list[float] = field(default_factory=list)
     points: list[tuple[float, float, float]] = field(default_factory=list)
     levels: list[int] = field(default_factory=list)
+    scenes: list[str] = field(default_factory=list)
     status: str = ""
 
-    def feature(self) -> dict[str, Any]:
+    def feature(self, origins: Mapping[str, Origin]) -> dict[str, Any]:
         points = np.array(self.points)
-        if self.origin:
-            origin = Origin(longitude=self.origin[0], latitude=self.origin[1])
-            coordinates = origin.to_lon_lat(points[:, :2]).round(9)
-        else:
-            coordinates = points[:, :2].round(3)
+        coordinates = _on_earth(points[:, :2], self.scenes, origins)
         properties = {
             "name": self.name,
             "arrived": self.status == "done",
             "status": self.status,
             "times": self.times,
             "levels": self.levels,
+            "scenes": self.scenes,
             "heights": points[:, 2].round(2).tolist(),
         }
         line = {"type": "LineString", "coordinates": coordinates.tolist()}
@@ -48,6 +47,7 @@ class _Track:
 class Tracer:
     def __init__(self, connection: Connection) -> None:
         self._topics: dict[str, dict[str, Any]] = defaultdict(dict)
+        self._origins: dict[str, Origin] = {}  # by scene; kept, for a CITY may leave
         self._tracks: dict[int, _Track] = {}  # by the order's place in its list
         self._open: dict[int, _Track] = {}
         for topic in (streams.SCENES, streams.PEOPLE, streams.MOTION):
@@ -62,9 +62,9 @@ class Tracer:
     def accepted(self, index: int, accepted: Accepted) -> None:
         if not accepted.key or not accepted.usage.casefold().startswith("send "):
             return
-        if person := self._topics[streams.PEOPLE].get(accepted.key.name):
-            scene = self._topics[streams.SCENES].get(person["scene"], {})
-            track = _Track(accepted.key.name, scene.get("origin"))
+        if self._row(accepted.key.name) is not None:
+            person = self._topics[streams.PEOPLE][accepted.key.name]
+            track = _Track(accepted.key.name)
             motion = self._topics[streams.MOTION][person["whd"]]
             self._sample(track, motion["time"] if self._moves(track) else accepted.time)
             self._tracks[index] = self._open[index] = track
@@ -78,7 +78,7 @@ class Tracer:
                 self._sample(track, round(track.times[0] + _SHORTEST, 3))
 
     def geojson(self) -> bytes:
-        features = [self._tracks[index].feature() for index in sorted(self._tracks)]
+        features = [self._tracks[index].feature(self._origins) for index in sorted(self._tracks)]
         return msgspec.json.encode({"type": "FeatureCollection", "features": features})
 
     def _moves(self, track: _Track) -> bool:
@@ -96,12 +96,37 @@ class Tracer:
     def _sample(self, track: _Track, time: float) -> None:
         """Someone who has just been removed is where they were last seen."""
         row = self._row(track.name)
-        _, level, x, y, z, *_ = (
-            (0, track.levels[-1], *track.points[-1]) if row is None else row.item()
-        )
+        if row is None:
+            scene, level, (x, y, z) = track.scenes[-1], track.levels[-1], track.points[-1]
+        else:
+            scene = self._topics[streams.PEOPLE][track.name]["scene"]
+            _, level, x, y, z, *_ = row.item()
+        origin = self._topics[streams.SCENES].get(scene, {}).get("origin")
+        if origin and scene not in self._origins:
+            self._origins[scene] = Origin(longitude=origin[0], latitude=origin[1])
+        track.scenes.append(scene)
         track.times.append(time)
         track.points.append((x, y, z))
         track.levels.append(level)
+
+
+def _on_earth(
+    points: NDArray[np.float64], scenes: Sequence[str], origins: Mapping[str, Origin]
+) -> NDArray[np.float64]:
+    """Longitudes and latitudes, or the same metres if none of the scenes has an origin.
+
+    In a scene without one, such as an interior, the line stays at the door.
+    """
+    located = np.flatnonzero([scene in origins for scene in scenes])
+    if not len(located):
+        return points.round(3)
+    degrees = np.empty_like(points)
+    for scene in origins.keys() & set(scenes):
+        inside = np.array(scenes) == scene
+        degrees[inside] = origins[scene].to_lon_lat(points[inside])
+    latest = np.searchsorted(located, np.arange(len(points)), side="right") - 1
+    degrees[:] = degrees[located[latest.clip(min=0)]]
+    return degrees.round(9)
 
 
 def _apply(entries: dict[str, Any], frame: Frame) -> None:

@@ -50,6 +50,16 @@ class Doing:
     async def run(self) -> None:
         with self._files.named_in(self._orders):
             await give_orders(self.connection, self._orders, self, verbose=self._verbose)
+        self._write_trace()
+
+    def give_up(self, cause: str, time: float) -> None:
+        """Fail the orders that have not ended, so that each still gets its line."""
+        waiting = range(self._printed, len(self._orders))
+        for index in [index for index in waiting if index not in self._unprinted]:
+            self.ended(index, Ended(id=0, status="failed", text=cause, time=time))
+        self._write_trace()
+
+    def _write_trace(self) -> None:
         if self._trace and self._tracer:
             try:
                 self._trace.write_bytes(self._tracer.geojson())
@@ -120,7 +130,8 @@ def do_in_batch(
         await deferLater(wall, 1.0)
         while not broker.clock.paused:
             await deferLater(wall, 1.0)
-        raise TownsfolkError('The clock is paused, so the orders cannot end. Leave out "pause".')
+        cause = 'The clock is paused, so this order cannot end. Leave out "pause".'
+        doing.give_up(cause, broker.clock.time)
 
     run_in_batch(wall, main())
 

@@ -68,7 +68,7 @@ def _stay_joined(make: Callable[[Worker], Connection], url: str, token: str) -> 
                 end.errback(TownsfolkError(error.cause))
 
         def lost(news: Lost) -> None:
-            if news.key.noun == "scene":
+            if news.key.noun == "scene" and not end.called:  # it may lose several
                 end.errback(TownsfolkError(f"{news.owner} serves {news.key.name} already."))
 
         connection.listen(Welcome, lambda welcome: print(f"Joined {url} as {welcome.client}."))

@@ -3,6 +3,7 @@
 import logging
 import os
 import secrets
+import shlex
 import socket
 import sys
 import threading
@@ -13,6 +14,7 @@ from datetime import datetime
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import quote
 
 from twisted.internet.defer import Deferred
 
@@ -42,7 +44,8 @@ class _Port:
         self._socket = _bind(host, listening.ports)
         name = socket.gethostname() if host in ("", "0.0.0.0", "::") else host
         self.url = f"http://{f'[{name}]' if ':' in name else name}:{self._socket.getsockname()[1]}"
-        self.page = f"{self.url}/#token={self.access.token}" if self.access.token else self.url
+        token = quote(self.access.token, safe="")
+        self.page = f"{self.url}/#token={token}" if token else self.url
 
     def serve(self, reactor: Any, broker: Broker) -> None:
         with self._socket as bound:
@@ -53,7 +56,7 @@ class _Port:
         flags = f"--server {self.url}"
         where = "in other terminals"
         if self.access.token:
-            flags, where = f"{flags} --token {self.access.token}", "on any machine"
+            flags, where = f"{flags} --token {shlex.quote(self.access.token)}", "on any machine"
         return (
             f"To join {where}:\n"
             f"  townsfolk city {flags}\n"

@@ -58,6 +58,34 @@ def test_a_timed_order_listed_first_holds_nothing_up(run):
     assert (lines[1]["status"], lines[1]["time"]) == ("cancelled", 5)
 
 
+def test_an_order_waits_until_those_whom_it_mentions_are_added(run):
+    lines, _ = run(
+        'add "Mary Ann" at Station', "send Mary Ann to Park", "have James look at mary ann"
+    )
+    assert [line["ok"] for line in lines] == [True] * 3
+    assert lines[2]["time"] < lines[1]["time"]
+
+
+def test_a_name_that_no_key_can_hold_fails_only_its_order(run):
+    lines, _ = run('add "" at Station', f"add {'x' * 201} at Station", "where is James")
+    assert [line["ok"] for line in lines] == [False, False, True]
+    assert all("1 to 200 characters" in line["text"] for line in lines[:2])
+
+
+def test_a_place_may_be_spelled_like_an_option(run):
+    (line,), _ = run("send James to Quiet")
+    assert 'no place called "Quiet"' in line["text"]
+
+
+def test_a_trace_stays_at_the_door_of_a_scene_without_an_origin(tmp_path):
+    trace = tmp_path / "trace.geojson"
+    do("--trace", trace, "send James to Stage", "send James to Station")
+    inward, outward = json.loads(trace.read_text())["features"]
+    assert inward["properties"]["scenes"][-1] == outward["properties"]["scenes"][0] != "Littlemere"
+    line = inward["geometry"]["coordinates"] + outward["geometry"]["coordinates"]
+    assert np.abs(np.diff(line, axis=0)).max() < 3e-5  # degrees: two metres
+
+
 def test_every_send_has_a_valid_line_whatever_becomes_of_it(run):
     _, walks = run(
         "send James to Atlantis",
@@ -121,5 +149,6 @@ def test_ctrl_c_ends_a_batch_quietly():
 
 
 def test_a_paused_batch_does_not_hang():
-    done = townsfolk("do", "pause", "send James to Theatre")
+    done = townsfolk("do", "--json", "pause", "send James to Theatre", "at 0s: help")
     assert (done.returncode, "paused" in done.stderr) == (1, True)
+    assert [json.loads(line)["ok"] for line in done.stdout.splitlines()] == [True, False, True]
