@@ -13,6 +13,7 @@ from townsfolk.city_db.model import PEDESTRIAN, CityModel, Report
 from townsfolk.city_db.options import Options
 from townsfolk.city_db.osm.reader import read_osm
 from townsfolk.city_db.passes.admit import admit_to_envs, admit_to_ways
+from townsfolk.city_db.passes.audit import count_cuts
 from townsfolk.city_db.passes.clip import clip
 from townsfolk.city_db.passes.crossings import add_crossings
 from townsfolk.city_db.passes.doors import connect_doors
@@ -75,6 +76,7 @@ PASSES = (
     Pass("Raising bridges", raise_levels, 1),
     Pass("Levelling floors", level_floors, 0.1),
     Pass("Checking entries", settle_entries, 1),
+    Pass("Checking the ways", count_cuts, 1),
 )
 
 

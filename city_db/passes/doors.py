@@ -10,23 +10,19 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
-from scipy.spatial import KDTree
 from shapely import LineString, Point, STRtree
 from shapely.geometry.base import BaseGeometry
 
 from townsfolk.city_db.model import Entry, Env, Place
-from townsfolk.city_db.passes.draft import ON_FOOT, UNMARKED, Draft, Patch, Rank
+from townsfolk.city_db.passes.draft import ON_FOOT, UNMARKED, Draft, Rank
 from townsfolk.city_db.passes.shapes import (
-    Index,
     Vector,
     array_of,
-    dot,
-    edges_of,
     grown,
     points_at,
-    runs,
 )
 from townsfolk.city_db.passes.sketch import Door
+from townsfolk.city_db.passes.standing import Surfaces
 
 REACH = 50.0  # m from a place to the nearest surface, at most
 DOORSTEP = 1.5  # m; a door this near a surface needs no path
@@ -41,9 +37,6 @@ DETOUR = 12.0  # m that a clear path may be longer than the shortest, which is b
 TRIES = 24  # spots of a place from which a clear path is sought
 
 
-_PIECE = 3.0  # m; edges are cut to this length, so that their middles tell which are near
-_CANDIDATES = 4  # pieces that are measured exactly
-
 Spot = tuple[float, float]
 
 
@@ -55,38 +48,19 @@ class _Approach(NamedTuple):
     inferred: bool
 
 
-class _Surfaces:
-    """The spots where one can stand, on one level."""
-
-    def __init__(self, patches: list[Patch]) -> None:
-        self.whole = shapely.multipolygons([patch.shape for patch in patches])
-        shapely.prepare(self.whole)
-        starts, ends = edges_of(array_of(patch.shape for patch in patches))
-        counts = (np.hypot(*(ends - starts).T) // _PIECE).astype(np.int64) + 1
-        edge, piece = runs(np.zeros_like(counts), counts)
-        self.steps = ((ends - starts) / counts[:, None])[edge]
-        self.starts = starts[edge] + self.steps * piece[:, None]
-        middles = self.starts + self.steps / 2
-        self.middles = KDTree(middles, balanced_tree=False, compact_nodes=False)
-
-    def nearest(self, spots: Vector, reach: float) -> tuple[Vector, Vector]:
-        """The nearest point to each of (N, 2) spots and its distance, infinite beyond `reach`."""
-        found = self.middles.query(spots, _CANDIDATES, distance_upper_bound=reach + _PIECE)[1]
-        pieces = np.minimum(found, len(self.starts) - 1)
-        offsets, steps = self.starts[pieces] - spots[:, None], self.steps[pieces]
-        shares = -dot(offsets, steps) / np.maximum(dot(steps, steps), 1e-18)
-        offsets += steps * shares.clip(0, 1)[..., None]
-        best = offsets[np.arange(len(spots)), dot(offsets, offsets).argmin(axis=1)]
-        best[shapely.intersects_xy(self.whole, spots)] = 0
-        gaps = np.hypot(best[:, 0], best[:, 1])
-        return spots + best, np.where(gaps <= reach, gaps, np.inf)
-
-
 def connect_doors(draft: Draft) -> None:
     """Find the entries of every place."""
     connector = _Connector(draft)
     places = draft.sketch.places
-    places[:] = [replace(place, entries=connector.entries(place)) for place in places]
+    sites = connector.sites(places)
+    spots = _spots(places, sites)
+    if ground := connector.choices[0].get(0):
+        doors = [shapely.get_coordinates(door.point) for door in draft.sketch.doors]
+        ground.foresee(spots + doors, REACH)
+    places[:] = [
+        replace(place, entries=connector.entries(place, site, around))
+        for place, site, around in zip(places, sites, spots, strict=True)
+    ]
 
 
 class _Connector:
@@ -98,14 +72,13 @@ class _Connector:
         large = [p for p in draft.patches if areas[p.network] >= LEAST_NETWORK * areas[0]]
         self.choices = [
             {
-                level: _Surfaces([patch for patch in patches if patch.level == level])
+                level: Surfaces([patch for patch in patches if patch.level == level])
                 for level in sorted({patch.level for patch in patches})
             }
             for patches in ([p for p in large if not p.network], [p for p in large if p.network])
         ]
-        areas_ = draft.sketch.areas
-        self.buildings = Index(
-            area for area in areas_ if area.kind == "building" and not area.level
+        self.buildings = array_of(
+            area.shape for area in draft.sketch.areas if area.kind == "building" and not area.level
         )
         self.doors = STRtree([door.point for door in draft.sketch.doors])
         self.solids = draft.coats_of(Rank.SOLID, Rank.OBSTACLE)
@@ -114,26 +87,27 @@ class _Connector:
         self.laid: set[Spot] = set()
         self.entrances: dict[int, list[Door]] = {}  # by site; a building may hold many places
 
-    def entries(self, place: Place) -> tuple[Entry, ...]:
-        site = self._site(place)
+    def entries(self, place: Place, site: BaseGeometry, spots: Vector) -> tuple[Entry, ...]:
         for surfaces in self.choices:
             chosen = self._at_entrances(place, site, surfaces) or self._inferred(
-                place, site, surfaces
+                place, site, spots, surfaces
             )
             if chosen:
                 return tuple(self._entry(place, n, approach) for n, approach in enumerate(chosen))
         return ()
 
-    def _site(self, place: Place) -> BaseGeometry:
-        """The place, or the building that holds it."""
-        if "street" in place.kinds:
-            return place.shape
-        holders = self.buildings.near(shapely.point_on_surface(place.shape), 0)
-        holder = max((building.shape for building in holders), key=shapely.area, default=None)
-        return holder if holder is not None and holder.area > place.shape.area else place.shape
+    def sites(self, places: list[Place]) -> list[BaseGeometry]:
+        """Each place, or the building that holds it."""
+        sites = [place.shape for place in places]
+        middles = shapely.point_on_surface(array_of(sites))
+        holder, held = STRtree(middles).query(self.buildings, "intersects")
+        for building, number in zip(self.buildings[holder], held.tolist(), strict=True):
+            if "street" not in places[number].kinds and building.area > sites[number].area:
+                sites[number] = building
+        return sites
 
     def _at_entrances(
-        self, place: Place, site: BaseGeometry, surfaces: dict[int, _Surfaces]
+        self, place: Place, site: BaseGeometry, surfaces: dict[int, Surfaces]
     ) -> list[_Approach]:
         if not site.area:
             return []
@@ -155,9 +129,9 @@ class _Connector:
         ]
 
     def _inferred(
-        self, place: Place, site: BaseGeometry, surfaces: dict[int, _Surfaces]
+        self, place: Place, site: BaseGeometry, spots: Vector, surfaces: dict[int, Surfaces]
     ) -> list[_Approach]:
-        ranked = _ranked(place, _spots(place, site), surfaces)
+        ranked = _ranked(place, spots, surfaces)
         if not ranked:
             return []
         if (best := next(filter(self._is_open, ranked[:TRIES]), None)) is None:
@@ -228,23 +202,34 @@ def _path_line(approach: _Approach) -> LineString:
     return LineString(np.array([approach.foot, _before_the_door(approach)]))
 
 
-def _spots(place: Place, site: BaseGeometry) -> Vector:
-    """Where a door could be: along the outline of an area, or anywhere on a line or point."""
+def _spots(places: list[Place], sites: list[BaseGeometry]) -> list[Vector]:
+    """Where the door of each place could be."""
+    outlines = {key: _outline(site) for key, site in {id(site): site for site in sites}.items()}
+    spots = []
+    for place, site in zip(places, sites, strict=True):
+        outline, around = outlines[id(site)]
+        firsts = []
+        if "square" in place.kinds:
+            firsts = [shapely.point_on_surface(site)]
+        elif site is not place.shape:
+            facing = shapely.get_point(shapely.shortest_line(outline, place.shape), 0)
+            firsts = [facing, shapely.point_on_surface(place.shape)]
+        spots.append(np.vstack([shapely.get_coordinates(firsts), around]) if firsts else around)
+    return spots
+
+
+def _outline(site: BaseGeometry) -> tuple[BaseGeometry, Vector]:
+    """The outline of an area, or a line or point itself, and spots all along it."""
     if not (length := site.length):
-        return shapely.get_coordinates(site)
+        return site, shapely.get_coordinates(site)
     outline, most = (site.boundary, 100) if site.area else (site, 24)
     count = int(min(max(length / 4, 8), most))
-    spots = list(outline.interpolate((np.arange(count) + 0.5) / count, normalized=True))
-    if "square" in place.kinds:
-        spots.insert(0, shapely.point_on_surface(site))
-    elif site is not place.shape:
-        facing = shapely.get_point(shapely.shortest_line(outline, place.shape), 0)
-        spots[:0] = facing, shapely.point_on_surface(place.shape)
-    return shapely.get_coordinates(array_of(spots))
+    spots = outline.interpolate((np.arange(count) + 0.5) / count, normalized=True)
+    return outline, shapely.get_coordinates(spots)
 
 
 def _approaches(
-    spots: Vector, surfaces: dict[int, _Surfaces], level: int, *, inferred: bool
+    spots: Vector, surfaces: dict[int, Surfaces], level: int, *, inferred: bool
 ) -> list[_Approach]:
     """The ways to the spots from a level and the ground or, if those are not near, from any."""
     found: list[_Approach] = []
@@ -253,7 +238,7 @@ def _approaches(
         reach = min(REACH, math.inf if other in (0, level) else least - OTHER_LEVEL_COST)
         if reach > 0:
             feet, gaps = surfaces[other].nearest(spots, reach)
-            least = min(least, gaps.min())
+            least = min(least, gaps.min(initial=math.inf))
             rows = zip(spots.tolist(), feet.tolist(), gaps.tolist(), strict=True)
             found += [
                 _Approach(tuple(door), tuple(foot), gap, other, inferred)
@@ -267,7 +252,7 @@ def _walk(place: Place, approach: _Approach) -> float:
     return approach.gap + OTHER_LEVEL_COST * (approach.level != place.level)
 
 
-def _ranked(place: Place, spots: Vector, surfaces: dict[int, _Surfaces]) -> list[_Approach]:
+def _ranked(place: Place, spots: Vector, surfaces: dict[int, Surfaces]) -> list[_Approach]:
     """The best first: near to a surface above all, and then near to the place in its building."""
     approaches = _approaches(spots, surfaces, place.level, inferred=True)
     if len(approaches) < 2:

@@ -7,10 +7,12 @@ leads from the foot to the rest.
 Invariant: all lines at one node are on one level.
 """
 
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
 import shapely
+from networkx.utils import UnionFind
 from shapely import LineString, STRtree
 
 from townsfolk.city_db.model import Env
@@ -20,6 +22,7 @@ from townsfolk.city_db.passes.shapes import Index, across, frame_at, grown
 from townsfolk.city_db.passes.sketch import Line
 
 SHORTEST_SPAN = 4.0  # m; a shorter line between two ends on one level simply stays on that level
+SHORTEST_TUNNEL = 12.0  # m; less than this of a level below ground is none, unless it passes under
 FOOT_LENGTHS = (1.0, 1.5, 2.0, 3.0, 4.0, 5.0, 6.5, 8.0, 10.0, 13.0)  # m, tried in turn
 LONGEST_FOOT = 16.0  # m
 RAMP_SLOPE, STEPS_SLOPE = 0.15, 0.6
@@ -30,6 +33,7 @@ SIDE_BY_SIDE = 0.9  # cosine of the widest angle between two ways that share a s
 
 def join_levels(draft: Draft) -> None:
     """Give feet and seams to the lines that leave their level."""
+    _flatten_stubs(draft)
     hosts: dict[int | None, int] = {node: _host(arms) for node, arms in draft.arms().items()}
     hosts |= dict.fromkeys(_loose_ends(draft), 0)
     hosts |= draft.sketch.node_levels.items()
@@ -43,6 +47,32 @@ def join_levels(draft: Draft) -> None:
     for seam in draft.seams:
         for level, sign in ((seam.behind, 1), (seam.ahead, -1)):
             draft.closed[level].append(seam.shape.buffer(sign * SEAM_DEPTH, single_sided=True))
+
+
+def _flatten_stubs(draft: Draft) -> None:
+    """A few metres of a level have no room for seams, so they join the level that they lead to."""
+    lines, arms = draft.sketch.lines, draft.arms()
+    kin: UnionFind[tuple[int | None, int]] = UnionFind()
+    for line in lines:
+        if line.level and None not in line.nodes:
+            kin.union((line.nodes[0], line.level), (line.nodes[-1], line.level))
+    groups = defaultdict(list)
+    for number, line in enumerate(lines):
+        if line.level and None not in line.nodes:
+            groups[kin[line.nodes[0], line.level]].append(number)
+    others = STRtree([x.shape for x in lines] + [x.shape for x in draft.sketch.obstacles])
+    for (_, level), numbers in groups.items():
+        shapes = [lines[number].shape for number in numbers]
+        length = sum(shape.length for shape in shapes)
+        if length >= (SHORTEST_TUNNEL if level < 0 else SHORTEST_SPAN):
+            continue
+        nodes = [node for n in numbers for node in lines[n].nodes if node is not None]
+        if any(node in draft.sketch.node_levels for node in nodes):
+            continue  # the map itself gives this node its level
+        host = _host([arm for node in nodes for arm in arms.get(node, ())])
+        if length < SHORTEST_SPAN or not others.query(shapes, "crosses").size:
+            for number in numbers:
+                lines[number] = replace(lines[number], level=host)
 
 
 def _host(arms: list[Arm]) -> int:

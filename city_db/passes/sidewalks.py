@@ -12,10 +12,10 @@ from statistics import median
 
 import numpy as np
 import shapely
-from shapely import STRtree
+from shapely import LineString, STRtree
 
 from townsfolk.city_db.passes.draft import LEAST_WIDTH, Draft
-from townsfolk.city_db.passes.shapes import Vector, cross, frame_at, segments
+from townsfolk.city_db.passes.shapes import Vector, cross, segments
 from townsfolk.city_db.passes.sketch import Line, Side
 
 REACH = {"sidewalk": 8.0, "path": 4.5}  # m from the kerb within which a way is the road's sidewalk
@@ -58,8 +58,7 @@ class _Footways:
         if not len(near):
             return np.empty(0), np.empty(0)
         stations = (np.arange(SAMPLES) + 0.5) / SAMPLES * road.shape.length
-        frames = np.array([frame_at(road.shape, station) for station in stations])
-        points, normals = frames[:, 0], frames[:, 1]
+        points, normals = _frames(road.shape, stations)
         steps, offsets = self.steps[near][None], self.starts[near][None] - points[:, None]
         turn = cross(normals[:, None], steps)
         parallel = np.abs(turn) > PARALLEL * np.hypot(*self.steps[near].T)
@@ -71,6 +70,17 @@ class _Footways:
             for sign in (1, -1)
         )
         return left[np.isfinite(left)], right[np.isfinite(right)]
+
+
+def _frames(line: LineString, distances: Vector) -> tuple[Vector, Vector]:
+    """As `frame_at`, for many distances within a line."""
+    points = shapely.get_coordinates(line)
+    steps = points[1:] - points[:-1]
+    lengths = np.hypot(steps[:, 0], steps[:, 1])
+    ends = lengths.cumsum()
+    rows = ends.searchsorted(distances)
+    ahead = steps[rows] / lengths[rows, None]
+    return points[rows + 1] - ahead * (ends[rows] - distances)[:, None], ahead[:, ::-1] * (-1, 1)
 
 
 def _fitted(road: Line, left: Vector, right: Vector) -> Line:

@@ -19,6 +19,8 @@ from townsfolk.city_db.passes.shapes import (
     Vector,
     array_of,
     cross,
+    dot,
+    points_at,
     runs,
 )
 from townsfolk.city_db.passes.threads import for_each
@@ -41,6 +43,8 @@ def triangulate(draft: Draft) -> None:
     parts = for_each(shapely.constrained_delaunay_triangles, shapes)
     leaf = np.repeat(np.arange(len(parts)), shapely.get_num_geometries(parts))
     corners = shapely.get_coordinates(parts).reshape(-1, 4, 2)[:, :3]
+    kept = ~_slivers_on_seams(draft, corners, levels[leaf])
+    corners, leaf = corners[kept], leaf[kept]
     clockwise = cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) < 0
     corners[clockwise] = corners[clockwise, ::-1]
     keys = np.column_stack([np.repeat(levels[leaf], 3), corners.reshape(-1, 2)])
@@ -55,6 +59,20 @@ def triangulate(draft: Draft) -> None:
         levels=levels[leaf].astype(np.int16),
         envs=numbers[leaf].astype(np.int32),
     )
+
+
+def _slivers_on_seams(draft: Draft, corners: Vector, levels: Numbers) -> NDArray[np.bool_]:
+    """Triangles that rounding has left flat along a seam. They would hide the edges to link."""
+    sides = corners - np.roll(corners, 1, axis=1)
+    longest = np.sqrt(dot(sides, sides).max(axis=1, initial=0))
+    thin = np.flatnonzero(np.abs(cross(sides[:, 0], sides[:, 1])) < 2 * ON_SEAM * longest)
+    seams = STRtree(array_of(seam.shape for seam in draft.seams))
+    slivers = np.zeros(len(corners), bool)
+    for row, number in seams.query(points_at(corners[thin, 0]), "dwithin", ON_SEAM).T.tolist():
+        seam, triangle = draft.seams[number], thin[row]
+        if levels[triangle] in (seam.behind, seam.ahead):
+            slivers[triangle] |= _along(seam.shape, corners[triangle])[1].all()
+    return slivers
 
 
 def _distinct_rows(rows: Vector) -> tuple[Vector, Numbers]:
