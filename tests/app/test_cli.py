@@ -90,6 +90,18 @@ def test_separate_programs_start_in_any_order_and_outlive_the_broker():
     assert not any("Traceback" in program.output for program in (server, whd, city))
 
 
+def test_a_second_city_of_the_same_scenes_gets_one_sentence():
+    with Program("run", "--port", 0, "--no-browser") as town:
+        refused = townsfolk("city", "--server", town.address())
+    assert (refused.returncode, refused.stderr) == (1, "database-1 serves Littlemere already.\n")
+
+
+def test_what_is_printed_to_paste_survives_any_token():
+    with Program("server", "--port", 0, "--token", "a b&c") as server:
+        server.expect(r"whd --server \S+ --token 'a b&c'")
+        server.expect("#token=a%20b%26c$")
+
+
 def test_with_a_host_it_demands_a_token_and_prints_what_to_paste():
     with Program("server", "--host", "0.0.0.0", "--port", 0) as server:
         url = f"http://127.0.0.1:{server.address().rpartition(':')[2]}"
