@@ -12,7 +12,7 @@ from townsfolk.whd_client.neighbours import Neighbours
 from townsfolk.whd_client.people import Character, People
 from townsfolk.whd_client.steps import Steps
 
-MOST_WATCHED = 48  # people posed at every step; at 0.6 ms each they take a third of it
+MOST_WATCHED = 24  # people posed at every step; each takes 0.6 to 3 ms of it
 SELDOM = 1.0  # s between the poses of those who are far away, or whose order nobody watches
 _FORGOTTEN = 0.26  # s after which a heading no longer tells how fast somebody turns
 
