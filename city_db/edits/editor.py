@@ -151,6 +151,8 @@ class Editor:
         self.set(place, "leads_to", {"scene": values.name(scene), "place": values.name(to_place)})
 
     def remove(self, place: Place) -> None:
+        if is_object(place):
+            model_of(place)  # a scene's own object would stay in sight, and in the way
         self.draft.apply(r.Remove(place=self.draft.target(place)))
 
     @cached_property

@@ -120,6 +120,6 @@ def model_of(place: Place) -> str:
     if name := place.properties.get("model") or place.properties.get("furniture"):
         return str(name)
     raise TownsfolkError(
-        f"{place.name or place.id} is a fixed part of the scene, and cannot be moved or turned. "
-        '"list objects" names what can.'
+        f"{place.name or place.id} is a fixed part of the scene, and cannot be moved, turned or "
+        "removed. Change it in the scene's file, and build again."
     )

@@ -88,6 +88,7 @@ class Places:
         if found:
             properties["env"] = self._ids[found[0].number]
         if label.role is Role.OBJECT:  # glTF and X3D have the front of a thing on its +z
+            properties["object"] = True
             properties["heading"] = float(np.arctan2(part.matrix[1, 2], part.matrix[0, 2]))
         return Place(
             id=f"node/{part.id}",
