@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
 import shapely
 from shapely import LineString, Point
@@ -13,7 +14,7 @@ from townsfolk.city_db.cityjson.reader import read_cityjson
 from townsfolk.city_db.geojson.reader import read_geojson
 from townsfolk.city_db.layers.files import layer_files, read_values
 from townsfolk.city_db.layers.ground import open_ground
-from townsfolk.city_db.layers.joining import joined, node_at, runs_of
+from townsfolk.city_db.layers.joining import NEAR_MISS, joined, node_at, runs_of
 from townsfolk.city_db.layers.layer import Layer, Thing
 from townsfolk.city_db.layers.reference import place_layers
 from townsfolk.city_db.layers.stand_ins import stand_ins
@@ -23,7 +24,7 @@ from townsfolk.city_db.osm.elements import Tags
 from townsfolk.city_db.osm.sketcher import Sketcher
 from townsfolk.city_db.osm.ways import is_way, level_of, profile_of
 from townsfolk.city_db.passes.doors import REACH
-from townsfolk.city_db.passes.shapes import array_of, polygonal
+from townsfolk.city_db.passes.shapes import Shapes, array_of, polygonal
 from townsfolk.city_db.passes.sketch import Sketch, name_after
 from townsfolk.protocols.errors import TownsfolkError
 
@@ -181,13 +182,23 @@ def _add_stand_ins(things: _Things, sketch: Sketch) -> None:
 def _add_ground(sketch: Sketch) -> None:
     ways = array_of(line.shape for line in sketch.lines if line.profile.is_walkable)
     ways = np.append(ways, array_of(a.shape for a in sketch.areas if PEDESTRIAN in a.mobiles))
+    ways = _main_network(ways)
     buildings = array_of(area.shape for area in sketch.areas if area.kind == "building")
     remote = np.delete(buildings, shapely.STRtree(buildings).query(ways, "dwithin", REACH - 5)[1])
     if len(remote) > REMOTE_SHARE * len(buildings):
         sketch.areas += open_ground(remote, ways)
         cause = (
-            f"{len(remote):,} buildings have no street nearby"
+            f"{len(remote):,} buildings are far from the main network of streets"
             if len(ways)
             else "There are no streets"
         )
         sketch.notes.append(f"{cause}, so people walk on the ground between the buildings.")
+
+
+def _main_network(ways: Shapes) -> Shapes:
+    """The longest group of ways that touch. The edge of a layer cuts others off from it."""
+    graph: nx.Graph[int] = nx.Graph(
+        shapely.STRtree(ways).query(ways, "dwithin", NEAR_MISS).T.tolist()
+    )
+    groups = (ways[sorted(group)] for group in nx.connected_components(graph))
+    return max(groups, key=lambda group: shapely.length(group).sum(), default=ways)

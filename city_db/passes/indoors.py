@@ -59,10 +59,11 @@ def _missing_corridors(
     """Where the doors of several rooms open on an unmapped part of a floor, it is a corridor."""
     mapped = shapely.union_all([space.shape for space in spaces])
     doors = [door.point for door in draft.sketch.doorways if door.level == level]
+    rooms = shapely.MultiPolygon([p for s in spaces if s.walled for p in polygons(s.shape)])
+    halls = shapely.union_all([space.shape for space in spaces if not space.walled])
+    doors = [door for door in doors if door.dwithin(rooms, WALL) and not door.dwithin(halls, WALL)]
     found = []
     for host in {host.id: host for space in spaces if (host := hosts[space.id])}.values():
-        if any(hosts[space.id] is host and not space.walled for space in spaces):
-            continue
         wide = (host.shape - mapped).buffer(-WALL, join_style="mitre")  # without slivers
         for count, part in enumerate(polygons(wide.buffer(WALL, join_style="mitre"))):
             if sum(part.dwithin(door, WALL) for door in doors) > 1:

@@ -77,6 +77,13 @@ def test_without_streets_or_names_people_walk_between_buildings_called_by_id(tmp
     assert not town.line(route).intersects(blocks[1].buffer(-0.05))
 
 
+def test_buildings_on_a_street_that_is_cut_off_are_reached_over_the_ground(tmp_path):
+    lane = feature(LineString([(0, 300), (30, 300)]))
+    farm = feature(box(5, 310, 20, 320), name="Farm")
+    town = town_of(collection(tmp_path / "x.geojson", [*houses(), *roads(), lane, farm]))
+    assert "ground" in town.kinds(walk(town.city, "Mill", "Farm"))
+
+
 def test_roads_alone_are_places(tmp_path):
     lines = [LineString([(0, 0), (90, 0)]), LineString([(90, 0), (90, 200)])]
     features = [feature(line, id_road=n) for n, line in enumerate(lines)]
