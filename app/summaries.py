@@ -31,9 +31,9 @@ def city_facts(model: CityModel) -> dict[str, Any]:
 def city_text(model: CityModel) -> str:
     facts = city_facts(model)
     lines = [f"{model.scene}: {len(model.envs):,} ENVs and {facts['places']:,} places"]
-    lines.append(_row("ENVs", _counts(facts["envs"])))
-    lines += [_row(part.capitalize(), _counts(facts[part])) for part in _PARTS]
-    lines += [_row("Note", note) for note in model.report.notes]
+    lines.append(labelled("ENVs", _counts(facts["envs"])))
+    lines += [labelled(part.capitalize(), _counts(facts[part])) for part in _PARTS]
+    lines += [labelled("Note", note) for note in model.report.notes]
     return "\n".join(lines)
 
 
@@ -48,10 +48,10 @@ def edit_facts(journal: Journal, ignored_columns: Sequence[str]) -> dict[str, An
 def edit_text(journal: Journal, ignored_columns: Sequence[str]) -> list[str]:
     orphans = journal.orphans
     counts = {"applied": len(journal.lines) - len(orphans), "orphaned, and kept": len(orphans)}
-    lines = [_row("Edits", _counts(counts))] if journal.lines else []
-    lines += [_row("Orphan", f"{line.text}: {line.orphaned}") for line in orphans]
+    lines = [labelled("Edits", _counts(counts))] if journal.lines else []
+    lines += [labelled("Orphan", f"{line.text}: {line.orphaned}") for line in orphans]
     if ignored_columns:
-        lines.append(_row("Note", f"Ignored the columns {', '.join(ignored_columns)}."))
+        lines.append(labelled("Note", f"Ignored the columns {', '.join(ignored_columns)}."))
     return lines
 
 
@@ -59,7 +59,7 @@ def _counts(counts: Mapping[str, int]) -> str:
     return "; ".join(f"{label}: {n:,}" for label, n in counts.items() if n) or "nothing"
 
 
-def _row(label: str, text: str) -> str:
+def labelled(label: str, text: str) -> str:
     return textwrap.fill(
         text, _WIDTH, initial_indent=label.ljust(_LABEL), subsequent_indent=" " * _LABEL
     )

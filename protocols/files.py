@@ -16,8 +16,10 @@ from townsfolk.protocols.serving import Job, Worker
 MAX_FILE_BYTES = 256 * 2**20
 MAX_REFERRED = 500  # files that one named file may bring along
 # What a file may refer to. Whoever serves an order gets nothing else out of the file's folder.
-REFERABLE = frozenset(
-    {".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".bin", ".wrl", ".wrz", ".x3d", ".x3dv"}
+REFERABLE = (
+    *(".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp"),
+    *(".wav", ".ogg", ".flac", ".mp3", ".m4a"),
+    *(".wrl", ".wrz", ".x3d", ".x3dv", ".gltf", ".glb", ".bin", ".joints.json"),
 )
 
 PROTOCOL = """
@@ -54,7 +56,7 @@ class NamedFiles:
         if referred:
             folder = path.parent.resolve()
             path = (folder / referred).resolve()
-            if not path.is_relative_to(folder) or path.suffix.lower() not in REFERABLE:
+            if not path.is_relative_to(folder) or not path.name.lower().endswith(REFERABLE):
                 raise TownsfolkError(f"{name} may not refer to {referred}.")
         if not offset or not self._last or self._last[0] != path:
             self._last = path, Asset(_read(path))

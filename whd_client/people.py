@@ -19,7 +19,7 @@ from townsfolk.whd_client.animation import Hac, Situation
 from townsfolk.whd_client.plugins.catalogue import Catalogue, usual_hac
 from townsfolk.whd_client.wardrobe import BodyFile, Outfit, Wardrobe
 
-SAVED_VERSION = 2
+SAVED_VERSION = 1
 TRAIL_POINTS = 256
 STAIRS = 0.25  # rise for each metre from which a slope is taken for steps
 

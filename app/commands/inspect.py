@@ -13,7 +13,7 @@ from townsfolk.formats.files import Folder, read_file
 from townsfolk.formats.motion_reader import read_motion
 from townsfolk.formats.values import FormatError
 from townsfolk.protocols.errors import TownsfolkError
-from townsfolk.summaries import _row, city_facts, city_text
+from townsfolk.summaries import labelled, city_facts, city_text
 
 Facts = dict[str, Any]
 
@@ -82,15 +82,15 @@ def _body_text(facts: Facts) -> str:
     counts = [f"{key}: {facts[key]:,}" for key in ("triangles", "textures", "sites")]
     lines = [
         f"{facts['name']}: a {build} body of {facts['joints']} joints, {facts['height']:.2f} m",
-        _row("Found", "; ".join([*counts, f"displacers: {len(facts['displacers'])}"])),
-        _row("Joints", ", ".join(facts["joint_names"])),
-        *(_row("Animation", _heading(clip)) for clip in facts["animations"]),
+        labelled("Found", "; ".join([*counts, f"displacers: {len(facts['displacers'])}"])),
+        labelled("Joints", ", ".join(facts["joint_names"])),
+        *(labelled("Animation", _heading(clip)) for clip in facts["animations"]),
     ]
     return _with_notes(lines, facts)
 
 
 def _motion_text(facts: Facts) -> str:
-    return _with_notes([_heading(facts), _row("Moves", ", ".join(facts["moves"]) or "none")], facts)
+    return _with_notes([_heading(facts), labelled("Moves", ", ".join(facts["moves"]) or "none")], facts)
 
 
 def _heading(clip: Facts) -> str:
@@ -100,4 +100,4 @@ def _heading(clip: Facts) -> str:
 
 
 def _with_notes(lines: list[str], facts: Facts) -> str:
-    return "\n".join([*lines, *(_row("Note", note) for note in facts["notes"])])
+    return "\n".join([*lines, *(labelled("Note", note) for note in facts["notes"])])
