@@ -178,7 +178,8 @@ def do(
 
 @app.command(epilog="Example: townsfolk inspect helsinki.gpkg")
 def inspect(
-    file: Annotated[str, typer.Argument(help="A city, a map, a 3D scene, a body or a motion.")], as_json: Json = False
+    file: Annotated[str, typer.Argument(help="A city, a map, a 3D scene, a body or a motion.")],
+    as_json: Json = False,
 ) -> None:
     """Tell what was understood of a file."""
     from townsfolk.commands.inspect import describe

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
-from importlib.resources import files
 from typing import Protocol
 
 from townsfolk.city_db import services
@@ -21,7 +20,7 @@ from townsfolk.city_db.services.walking import Walking
 from townsfolk.protocols.connection import Connection
 from townsfolk.protocols.errors import TownsfolkError
 from townsfolk.protocols.messages import Key
-from townsfolk.protocols.serving import Handler, Worker
+from townsfolk.protocols.serving import Handler, Worker, protocol_of
 
 KIND = "DATABASE"  # as in the paper
 DEFAULT_START = datetime(2026, 6, 9, 10)  # a Tuesday; it is fixed so that runs repeat
@@ -53,13 +52,10 @@ class CityClient:
         names = [scene.name for scene in scenes]
         if twice := [name for name in names if names.count(name) > 1]:
             raise TownsfolkError(f'Two scenes are called "{twice[0]}". Give each only once.')
-        texts = [
-            files(services).joinpath(f"{name}.protocol").read_text("utf-8") for name in SERVICES
-        ]
         handlers: dict[str, Handler] = {}
         self.connection = Connection(
             kind=KIND,
-            protocol="\n".join(texts),
+            protocol=protocol_of(services, SERVICES),
             handlers=handlers,
             claims=[Key("scene", name) for name in names],
         )

@@ -1,7 +1,9 @@
 """A client's side of a request: run the service's handler, and tell the broker how it went."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from importlib.resources import files
+from types import ModuleType
 from typing import Any, Protocol, TypeVar
 
 from twisted.internet.defer import CancelledError, Deferred, execute, maybeDeferred
@@ -49,6 +51,11 @@ class Worker(Protocol):
 def at_once(work: Callable[..., _T], /, *args: Any) -> Deferred[_T]:
     """The worker of a batch run, where nothing else could go on meanwhile."""
     return execute(work, *args)
+
+
+def protocol_of(package: ModuleType, names: Iterable[str]) -> str:
+    """One protocol, made of a package's files `NAME.protocol`."""
+    return "\n".join((files(package) / f"{name}.protocol").read_text("utf-8") for name in names)
 
 
 def shielded(work: Deferred[_T]) -> Deferred[_T]:

@@ -1,10 +1,9 @@
 """WHD as a client of the broker."""
 
 from collections.abc import Callable
-from importlib.resources import files
 
 from townsfolk.protocols.connection import Connection
-from townsfolk.protocols.serving import Handler, Worker
+from townsfolk.protocols.serving import Handler, Worker, protocol_of
 from townsfolk.whd_client import services
 from townsfolk.whd_client.company import Company
 from townsfolk.whd_client.plugins.catalogue import Catalogue
@@ -25,13 +24,10 @@ SERVICES: dict[str, Callable[[Company], dict[str, Handler]]] = {
 
 class WhdClient:
     def __init__(self, worker: Worker, *, seed: int = 0, plugins: Catalogue | None = None) -> None:
-        texts = [
-            files(services).joinpath(f"{name}.protocol").read_text("utf-8") for name in SERVICES
-        ]
         handlers: dict[str, Handler] = {}
         self.connection = Connection(
             kind=KIND,
-            protocol="\n".join(texts),
+            protocol=protocol_of(services, SERVICES),
             handlers=handlers,
             on_tick=lambda tick: self.company.step(tick),
         )

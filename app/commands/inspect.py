@@ -13,7 +13,7 @@ from townsfolk.formats.files import Folder, read_file
 from townsfolk.formats.motion_reader import read_motion
 from townsfolk.formats.values import FormatError
 from townsfolk.protocols.errors import TownsfolkError
-from townsfolk.summaries import labelled, city_facts, city_text
+from townsfolk.summaries import city_facts, city_text, labelled
 
 Facts = dict[str, Any]
 
@@ -90,7 +90,9 @@ def _body_text(facts: Facts) -> str:
 
 
 def _motion_text(facts: Facts) -> str:
-    return _with_notes([_heading(facts), labelled("Moves", ", ".join(facts["moves"]) or "none")], facts)
+    return _with_notes(
+        [_heading(facts), labelled("Moves", ", ".join(facts["moves"]) or "none")], facts
+    )
 
 
 def _heading(clip: Facts) -> str:

@@ -46,17 +46,18 @@ def show(board, name):
 @pytest.mark.parametrize("name", ["my art/a.wrl", '"my art/a.wrl"'])
 def test_a_named_file_travels_with_what_it_refers_to(board, tmp_path, name):
     (tmp_path / "my art/a.wrl").write_text("one parts/b.wrl gone.png")
-    (tmp_path / "my art/parts/b.wrl").write_text("two ./c.png")
+    (tmp_path / "my art/parts/b.wrl").write_text("two ./c.png a.joints.json")
+    (tmp_path / "my art/a.joints.json").write_text("four")
     (tmp_path / "my art/c.png").write_text("three")
-    assert show(board, name) == "one two three missing"
+    assert show(board, name) == "one two three four missing"
 
 
 def test_nothing_else_leaves_the_machine(board, tmp_path):
-    for secret in ("outside.png", "my art/notes.txt"):
+    for secret in ("outside.png", "my art/notes.json"):
         (tmp_path / secret).write_text("secret")
     (tmp_path / "my art/link.png").symlink_to(tmp_path / "outside.png")
     (tmp_path / "my art/a.wrl").write_text(
-        f"../outside.png notes.txt link.png {tmp_path}/outside.png"
+        f"../outside.png notes.json link.png {tmp_path}/outside.png"
     )
     assert show(board, "my art/a.wrl") == "missing missing missing missing"
     with board.files.named_in(["show a.wrl"]), pytest.raises(TownsfolkError, match="No order"):
