@@ -10,6 +10,7 @@ import numpy as np
 from townsfolk.city_db.wording import compass, roughly
 from townsfolk.geometry.compiled import Floats
 
+CLIMBS = ("steps", "lift")  # always worth a word
 LEAST = 15.0  # m; a shorter stretch is not worth a word
 LEAST_SHARE = 0.025  # of the whole; on a long way the shortest that is worth a word grows
 MOST_LEAST = 60.0  # m, to which it grows
@@ -23,7 +24,7 @@ class Stretch:
     """A part of a route that has one name."""
 
     name: str
-    kind: str  # "steps", "square", "park", "room", "road" or "path"
+    kind: str  # "steps", "lift", "square", "park", "room", "road" or "path"
     points: Floats  # (N, 3)
     own: Floats | None = None  # the same without the slight stretches that it took in
 
@@ -38,7 +39,7 @@ class Stretch:
     @property
     def topic(self) -> tuple[str, str]:
         """Neighbours that agree in this are told as one."""
-        return self.name, "" if self.name and self.kind != "steps" else self.kind
+        return self.name, "" if self.name and self.kind not in CLIMBS else self.kind
 
 
 def directions(stretches: Sequence[Stretch], verb: str) -> list[str]:
@@ -69,12 +70,12 @@ def _heirs(parts: Sequence[Stretch], row: int) -> list[Stretch]:
     """Steps take in only a landing, which has no other neighbour."""
     around = [parts[other] for other in (row - 1, row + 1) if 0 <= other < len(parts)]
     is_landing = parts[row].length < LEAST
-    return [part for part in around if part.kind != "steps"] or (around if is_landing else [])
+    return [part for part in around if part.kind not in CLIMBS] or (around if is_landing else [])
 
 
 def _weight(parts: Sequence[Stretch], row: int) -> float:
     part = parts[row]
-    if not _heirs(parts, row) or (part.kind == "steps" and part.length > 2):
+    if not _heirs(parts, row) or (part.kind in CLIMBS and part.length > 2):
         return math.inf
     return part.length / (1 if part.name else NAMELESS)
 
@@ -96,10 +97,10 @@ def _sentence(before: Stretch | None, stretch: Stretch, verb: str) -> str:
     overall = compass(*(stretch.points[-1] - stretch.points[0])[:2])
     turn = _turn(before, stretch) if before else f"{verb} {overall}"
     lead = "" if turn == "continue" else f"{turn} and "
-    if stretch.kind == "steps":
+    if stretch.kind in CLIMBS:
         rise = stretch.points[-1, 2] - stretch.points[0, 2]
         slope = "" if abs(rise) < 0.5 else " up" if rise > 0 else " down"
-        text = f"{lead}take {name or 'the steps'}{slope}"
+        text = f"{lead}take {name or f'the {stretch.kind}'}{slope}"
     elif stretch.kind in ("square", "park", "room"):
         over = "across" if stretch.kind == "square" else "through"
         towards = f" {overall}" if before else ""

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from townsfolk.city_db.city import City, Route
-from townsfolk.city_db.directions import Stretch
+from townsfolk.city_db.directions import CLIMBS, Stretch
 from townsfolk.city_db.model import Env
 from townsfolk.city_db.routing.profiles import TIME, WALKING_SPEED
 from townsfolk.city_db.routing.roads import Leg, speed
@@ -82,8 +82,8 @@ def _topic(city: City, env: Env, beside: str, park: str) -> tuple[str, str]:
     """The name and the kind that directions give to a piece of a walk."""
     parent = city.surroundings.envs.get(env.parent or "")
     name = env.name or (parent.name if parent and parent.kind == "street" else "")
-    if env.kind == "steps":
-        return name, "steps"
+    if env.kind in CLIMBS:
+        return name, env.kind
     if env.kind not in ON_THE_STREET:
         return name or f"the {env.kind}", "room"
     if env.kind == "square" and (name not in city.ways.named if name else not beside):

@@ -27,6 +27,11 @@ def test_flights_with_a_landing_are_told_once_however_short():
     assert directions(way, "walk")[1:] == ["Turn left and take the steps up."]
 
 
+def test_a_lift_is_told():
+    way = chain(("Hall", "room", (40, 0, 0)), ("", "lift", (1, 0, -4)), ("", "path", (40, 0, 0)))
+    assert directions(way, "walk")[1] == "Take the lift down."
+
+
 PARTS = st.tuples(
     st.sampled_from(["", "A", "B"]),
     st.sampled_from(["road", "path", "steps", "square"]),
