@@ -1,5 +1,7 @@
 """The command line. It loads nothing heavy until a command runs."""
 
+import atexit
+import gc
 import os
 import sys
 from datetime import datetime
@@ -229,6 +231,10 @@ def _local(source: str | None, bbox: str | None) -> str | None:
 
 
 def main() -> None:
+    # The libraries and a city are a million lasting objects. By default the collector would walk
+    # through them again and again as they load, and once more at the exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         # Names come in every script, and a program that waits for a line should get it at once.
         if reconfigure := getattr(stream, "reconfigure", None):

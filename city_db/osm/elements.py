@@ -79,7 +79,9 @@ def _read_pbf(path: Path) -> Elements:
         elif isinstance(item, osmium.osm.Way) and item.visible:
             elements.ways[item.id] = Way([node.ref for node in item.nodes], dict(item.tags))
         elif isinstance(item, osmium.osm.Relation) and item.visible:
-            ways = [(member.ref, member.role) for member in item.members if member.type == "w"]
+            # Routes have most of a file's members, and are not used.
+            members = item.members if item.tags.get("type") == "multipolygon" else ()
+            ways = [(member.ref, member.role) for member in members if member.type == "w"]
             elements.relations[item.id] = Relation(ways, dict(item.tags))
     return elements
 

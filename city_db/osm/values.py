@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 
 from townsfolk.city_db.osm.elements import Tags
 
@@ -46,6 +47,7 @@ def parse_level(text: str) -> int:
     return max((level for level in levels if level in _LEVELS), key=abs, default=0)
 
 
+@lru_cache(maxsize=256)
 def parse_levels(text: str) -> tuple[int, ...]:
     """All of a list of levels and ranges (`-1;1-3`), rising. A half level joins a whole one."""
     levels: set[int] = set()
