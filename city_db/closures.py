@@ -19,6 +19,7 @@ from townsfolk.city_db.surroundings import Surroundings
 from townsfolk.city_db.whereabouts import PARTS_OF_STREET
 
 THOROUGHFARES = frozenset({"street", "square", "bridge"})  # kinds of place
+HALLS = frozenset({"corridor", "room"})  # kinds of ENV
 PLUG = 1.0  # m that stay closed between two junctions, however near to each other they are
 LEAST_GAP = 8.0  # m that stay open on each side of the centre line of a street that crosses
 PASSAGE = 15.0  # m beyond a street's sides that a way across its square stays open
@@ -62,6 +63,7 @@ class Closer:
         kinds = THOROUGHFARES.intersection(kind for place in places for kind in place.kinds)
         ways = self._ways.named.get(name, []) if kinds else []
         own = [row for row, (_, street) in self._leaves.items() if kinds and street == name]
+        own += [row for way in ways for row in self._halls_along(way)]
         areas = [place for place in places if place.shape.area > 0]
 
         zone = self._along(ways, own, [area.shape.buffer(-RIM) for area in areas])
@@ -88,6 +90,17 @@ class Closer:
     def _in(self, shape: BaseGeometry) -> list[int]:
         return [row for row in self._surroundings.env_rows(shape) if row in self._leaves]
 
+    def _halls_along(self, way: Way) -> Iterator[int]:
+        """The indoor floors that stand in for a way where it runs through a building."""
+        for row in self._in(way.line):
+            env = self._leaves[row][0]
+            if (
+                env.kind in HALLS
+                and env.level == way.level
+                and (way.line & env.shape).length > PLUG
+            ):
+                yield row
+
     def _along(
         self, ways: Sequence[Way], own: Sequence[int], areas: Sequence[BaseGeometry]
     ) -> BaseGeometry:
@@ -109,7 +122,10 @@ class Closer:
         core = shapely.union_all([_core(part, discs) for part in shapely.get_parts(centre - cuts)])
         reach = max(way.reach for way in lines)
         passages = (centre & discs).buffer(reach + PASSAGE, cap_style="flat")
-        return core.buffer(reach, cap_style="flat") | (shapely.union_all(squares) - passages)
+        halls = shapely.union_all([env.shape for env in leaves if env.kind in HALLS])
+        indoors = core.buffer(PASSAGE, cap_style="flat") & halls.buffer(0.1)  # from wall to wall
+        outdoors = core.buffer(reach, cap_style="flat") | (shapely.union_all(squares) - passages)
+        return outdoors | indoors
 
     def _junctions(self, ways: Sequence[Way]) -> Iterator[tuple[BaseGeometry, float]]:
         """Where others cross, and how far to each side they need. Only a street crosses a road."""
