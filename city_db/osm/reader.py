@@ -14,6 +14,7 @@ from townsfolk.city_db.passes.sketch import Sketch, name_after
 from townsfolk.protocols.errors import TownsfolkError
 
 CREDIT = "© OpenStreetMap contributors"
+MADE_UP = "A made-up town, drawn in OpenStreetMap's format"
 
 
 def read_osm(path: Path) -> Sketch:
@@ -21,7 +22,7 @@ def read_osm(path: Path) -> Sketch:
     elements = read_elements(path)
     if not elements.locations:
         raise TownsfolkError(f"{path} holds no map data. Export an area that has streets in it.")
-    credit = "" if elements.generator.startswith("townsfolk") else CREDIT  # a made-up town
+    credit = MADE_UP if elements.generator.startswith("townsfolk") else CREDIT
     return _Reader(elements, Sketch(source=str(path), name=name_after(path), credit=credit)).read()
 
 

@@ -119,4 +119,4 @@ def test_a_walk_in_massy_station_crosses_levels_with_or_without_steps():
 def test_only_a_real_map_is_credited_and_named_after_its_file(tmp_path):
     real = read_osm(school().write(tmp_path).rename(tmp_path / "london_barbican.osm"))
     assert (real.name, real.credit) == ("London Barbican", CREDIT)
-    assert read_osm(DEMO_TOWN).credit == ""
+    assert read_osm(DEMO_TOWN).credit.startswith("A made-up town")

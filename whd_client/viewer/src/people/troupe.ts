@@ -26,6 +26,10 @@ import skinning from "./skinning.glsl";
 const FULL_STRIDE = 0.9; // m/s from which the walk is shown at its full size
 const RUNNING = [2.1, 2.6]; // m/s between which legs of 1 m break into a run
 const SHADE = new MeshBasicMaterial({ vertexColors: true, transparent: true, depthWrite: false });
+// So that what is close by, such as the back of someone's own bench, does not count as hiding them.
+const A_METRE_NEARER = `
+  vec4 nearer = projectionMatrix * vec4(mvPosition.xy, min(mvPosition.z + 1.0, -0.01), 1.0);
+  gl_Position.z = max(nearer.z / nearer.w, -0.999) * gl_Position.w;`;
 
 export interface Member {
   row: MotionRow;
@@ -49,7 +53,7 @@ export class Troupe extends Group {
     this.#streamed = { value: poseTexture(body.joints, 1) };
     this.#skins = body.parts.map(({ material }) => this.#posed(matt(material)));
     const hidden = { color: "#ff9d2e", depthFunc: GreaterDepth, depthWrite: false, fog: false };
-    this.#silhouette = this.#posed(new MeshBasicMaterial(hidden));
+    this.#silhouette = this.#posed(new MeshBasicMaterial(hidden), A_METRE_NEARER);
   }
 
   /** The first `marked` of the people show through whatever hides them. */
@@ -125,7 +129,7 @@ export class Troupe extends Group {
     return Object.assign(new InstancedMesh(geometry, material, 0), settings, { renderOrder });
   }
 
-  #posed(material: Material): Material {
+  #posed(material: Material, afterProjection = ""): Material {
     return extend(material, {
       uniforms: { baked: { value: this.#body.baked }, streamed: this.#streamed },
       vertex: {
@@ -133,6 +137,7 @@ export class Troupe extends Group {
         uv_vertex: "mat3x4 skin = skinning();",
         beginnormal_vertex: "objectNormal = vec4(objectNormal, 0.0) * skin;",
         begin_vertex: "transformed = vec4(transformed, 1.0) * skin;",
+        project_vertex: afterProjection,
       },
     });
   }
