@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from townsfolk.geometry.frames import Origin
 from townsfolk.protocols import streams
 from townsfolk.protocols.connection import Connection
-from townsfolk.protocols.messages import Accepted, Ended, Frame, Tick
+from townsfolk.protocols.messages import Accepted, Ended, Tick
 
 INTERVAL = 0.5  # s between the points of a track
 _SHORTEST = 0.1  # s; a line needs two points, even if the order ended as it began
@@ -51,7 +51,9 @@ class Tracer:
         self._tracks: dict[int, _Track] = {}  # by the order's place in its list
         self._open: dict[int, _Track] = {}
         for topic in (streams.SCENES, streams.PEOPLE, streams.MOTION):
-            connection.subscribe(topic, partial(_apply, self._topics[topic]))
+            connection.subscribe(
+                topic, partial(streams.follow, self._topics[topic], entry_type=object)
+            )
 
     def tick(self, tick: Tick) -> None:
         known = round(tick.time - tick.dt, 3)  # all movement up to then has been heard
@@ -127,11 +129,3 @@ def _on_earth(
     latest = np.searchsorted(located, np.arange(len(points)), side="right") - 1
     degrees[:] = degrees[located[latest.clip(min=0)]]
     return degrees.round(9)
-
-
-def _apply(entries: dict[str, Any], frame: Frame) -> None:
-    if frame.snapshot:
-        entries.clear()
-    for key in frame.remove:
-        del entries[key]
-    entries.update(frame.put)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from shapely import Geometry, Polygon, STRtree
 
 from townsfolk.geometry.mesh import WALL, Mesh, MeshError
@@ -37,14 +37,20 @@ def mesh_from_polygons(patches: Sequence[Patch]) -> Mesh:
     corners = [_triangles(_with_vertices(polygon, tree), patch.z) for patch, polygon in parts]
     counts = [len(triangles) for triangles in corners]
     points = np.concatenate([np.empty((0, 3, 3)), *corners]).reshape(-1, 3)
-    vertices, numbers = np.unique(points, axis=0, return_inverse=True)
+    levels = np.repeat([patch.level for patch, _ in parts], counts)
+    return welded(points, levels=levels, envs=np.repeat([patch.env for patch, _ in parts], counts))
+
+
+def welded(corners: NDArray[np.float64], *, levels: ArrayLike, envs: ArrayLike) -> Mesh:
+    """The mesh of (3 T, 3) corners, three for each triangle. Equal corners become one vertex."""
+    vertices, numbers = np.unique(corners, axis=0, return_inverse=True)
     triangles = numbers.reshape(-1, 3).astype(np.int32)
     return Mesh(
         vertices=vertices,
         triangles=triangles,
         neighbours=find_neighbours(triangles),
-        levels=np.repeat([patch.level for patch, _ in parts], counts).astype(np.int16),
-        envs=np.repeat([patch.env for patch, _ in parts], counts).astype(np.int32),
+        levels=np.asarray(levels, np.int16),
+        envs=np.asarray(envs, np.int32),
     )
 
 

@@ -15,7 +15,7 @@ from townsfolk.city_db.scene.columns import NONE
 from townsfolk.city_db.scene.floors import HEAD_ROOM, Floors
 from townsfolk.geometry.compiled import Flags, Floats, Indices
 from townsfolk.geometry.mesh import Mesh
-from townsfolk.geometry.polygons import DECIMALS, find_neighbours
+from townsfolk.geometry.polygons import DECIMALS, welded
 
 CONTOUR = 0.1  # m of height between the lines of vertices on a slope, if cells are fine enough
 _ENDS = np.array([[(1, 0), (1, 1)], [(1, 1), (0, 1)], [(0, 1), (0, 0)], [(0, 0), (1, 0)]])
@@ -47,15 +47,7 @@ def trace_mesh(floors: Floors, leaves: Indices, levels: Indices, uneven: Flags) 
     nearest = known.query(np.column_stack([points, np.repeat(owners, 3) * _APART]))[1]
     heights = _shared_heights(edges[:, 0], floors.heights[cells].astype(np.float64))[nearest]
     located = np.column_stack([floors.grid.metres(points), heights]).round(DECIMALS + 1) + 0.0
-    vertices, numbers = np.unique(located, axis=0, return_inverse=True)
-    corners = numbers.reshape(-1, 3).astype(np.int32)
-    return Mesh(
-        vertices=vertices,
-        triangles=corners,
-        neighbours=find_neighbours(corners),
-        levels=levels[samples][owners].astype(np.int16),
-        envs=leaves[samples][owners].astype(np.int32),
-    )
+    return welded(located, levels=levels[samples][owners], envs=leaves[samples][owners])
 
 
 def leaf_shapes(mesh: Mesh) -> dict[int, Any]:
